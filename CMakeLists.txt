@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(Shakedown VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "CUDA samples that check themselves")
+
+option(SHAKEDOWN_BUILD_TESTS "Build Shakedown's own tests, beside the samples" ${PROJECT_IS_TOP_LEVEL})
+option(SHAKEDOWN_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(common/cmake/Toolkit.cmake)
+include(common/cmake/Dependencies.cmake)
+include(common/cmake/AddSample.cmake)
+enable_testing()
+
+add_subdirectory(common)
+add_subdirectory(runner)
+add_subdirectory(samples)
+if(SHAKEDOWN_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

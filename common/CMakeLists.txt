@@ -1,0 +1,35 @@
+add_library(shakedown_core STATIC
+  core/src/capability.cpp
+  core/src/command_line.cpp
+  core/src/driver.cpp
+  core/src/facts.cpp
+  core/src/json.cpp
+  core/src/library.cpp
+  core/src/number.cpp
+  core/src/output_file.cpp
+  core/src/platform.cpp
+  core/src/result.cpp
+  core/src/verdict.cpp)
+shakedown_configure_target(shakedown_core)
+target_include_directories(shakedown_core PUBLIC core/include)
+target_link_libraries(shakedown_core PRIVATE shakedown_text cxxopts::cxxopts ${CMAKE_DL_LIBS})
+set_source_files_properties(core/src/command_line.cpp PROPERTIES COMPILE_DEFINITIONS CXXOPTS_NO_REGEX)
+math(EXPR toolkit_version "${CUDAToolkit_VERSION_MAJOR} * 1000 + ${CUDAToolkit_VERSION_MINOR} * 10")
+target_compile_definitions(shakedown_core
+  PUBLIC SHAKEDOWN_TOOLKIT_VERSION=${toolkit_version}
+  PRIVATE SHAKEDOWN_TOOLKIT_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+
+add_library(shakedown_sample STATIC
+  sample/src/arguments.cpp
+  sample/src/check.cpp
+  sample/src/compare.cpp
+  sample/src/data.cpp
+  sample/src/resources.cpp
+  sample/src/run.cpp
+  sample/src/sample.cpp
+  sample/src/step.cpp
+  sample/src/timeline.cpp
+  sample/src/timing.cpp)
+shakedown_configure_target(shakedown_sample)
+target_include_directories(shakedown_sample PUBLIC sample/include)
+target_link_libraries(shakedown_sample PUBLIC shakedown_core CUDA::cudart_static PRIVATE shakedown_text)

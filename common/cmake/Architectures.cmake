@@ -1,0 +1,29 @@
+# Sets `out` to a value for CUDA_ARCHITECTURES. `present` lists the GPUs at hand and `known` what nvcc can build,
+# both as numbers such as 87.
+function(shakedown_choose_architectures out present known)
+  list(SORT known COMPARE NATURAL)
+  set(chosen)
+  foreach(gpu IN LISTS present)
+    # A GPU newer than nvcc runs the PTX of the newest architecture before it.
+    set(nearest)
+    foreach(candidate IN LISTS known)
+      if(candidate LESS_EQUAL gpu)
+        set(nearest ${candidate})
+      endif()
+    endforeach()
+    list(APPEND chosen ${nearest})
+  endforeach()
+
+  if(NOT chosen)
+    # Orin (87) and Thor (101 in CUDA 12, 110 in 13) don't run the machine code of their desktop relatives.
+    foreach(candidate 70 75 80 87 90 100 101 110 120)
+      if(candidate IN_LIST known)
+        list(APPEND chosen ${candidate}-real)
+        set(newest ${candidate})
+      endif()
+    endforeach()
+    list(APPEND chosen ${newest}-virtual)
+  endif()
+  list(REMOVE_DUPLICATES chosen)
+  set(${out} "${chosen}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,55 @@
+# Each dependency comes from the system if it is there, and from a pinned release otherwise.
+# All are used as headers, or linked statically, so that the programs need nothing beside them.
+include(FetchContent)
+
+# Downloads a release, and makes `target` from its headers alone.
+function(shakedown_fetch_headers name target repository tag)
+  message(STATUS "${name} is not installed: fetching ${tag}")
+  FetchContent_Declare(${name} GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON GIT_SUBMODULES ""
+    SOURCE_SUBDIR headers-only)  # no such folder, so its own build is left out
+  FetchContent_MakeAvailable(${name})
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE ${${name}_SOURCE_DIR}/include)
+endfunction()
+
+find_package(fmt 8.1 QUIET)
+if(NOT TARGET fmt::fmt-header-only)
+  shakedown_fetch_headers(fmt fmt::fmt-header-only https://github.com/fmtlib/fmt.git 11.2.0)
+  target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY=1)
+endif()
+
+find_package(cxxopts 3.0 QUIET)
+if(NOT TARGET cxxopts::cxxopts)
+  shakedown_fetch_headers(cxxopts cxxopts::cxxopts https://github.com/jarro2783/cxxopts.git v3.2.0)
+endif()
+
+find_package(nlohmann_json 3.10 QUIET)
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  shakedown_fetch_headers(nlohmann_json nlohmann_json::nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
+endif()
+
+# DLPack's CMake package gives a wrong version, so ask the header: only 1.x has the versioned struct.
+find_path(dlpack_headers dlpack/dlpack.h HINTS ${DLPACK_INCLUDE_DIR} NO_CACHE)
+if(dlpack_headers)
+  file(STRINGS ${dlpack_headers}/dlpack/dlpack.h dlpack_is_1x REGEX "^#define DLPACK_MAJOR_VERSION 1$")
+endif()
+if(dlpack_is_1x)
+  add_library(shakedown::dlpack INTERFACE IMPORTED)
+  target_include_directories(shakedown::dlpack INTERFACE ${dlpack_headers})
+else()
+  shakedown_fetch_headers(dlpack shakedown::dlpack https://github.com/dmlc/dlpack.git v1.1)
+endif()
+
+# fmt and JSON, for .cpp files. Samples do without: both are slow to compile under nvcc.
+add_library(shakedown_text INTERFACE)
+target_link_libraries(shakedown_text INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+
+if(SHAKEDOWN_BUILD_TESTS)
+  find_package(GTest CONFIG QUIET)
+  if(NOT TARGET GTest::gmock_main)
+    message(STATUS "GoogleTest is not installed: fetching v1.15.2")
+    set(INSTALL_GTEST OFF)
+    FetchContent_Declare(googletest GIT_REPOSITORY https://github.com/google/googletest.git GIT_TAG v1.15.2 GIT_SHALLOW ON)
+    FetchContent_MakeAvailable(googletest)
+  endif()
+endif()

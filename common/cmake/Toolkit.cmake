@@ -1,0 +1,65 @@
+# Finds nvcc, chooses the architectures to build for, and enables CUDA.
+include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
+
+function(shakedown_find_nvcc)
+  if(CMAKE_CUDA_COMPILER)
+    return()
+  endif()
+  if(DEFINED ENV{CUDACXX})
+    get_filename_component(nvcc "$ENV{CUDACXX}" PROGRAM PROGRAM_ARGS ignored)
+  else()
+    # JetPack and NVIDIA's packages leave nvcc off PATH.
+    file(GLOB versioned /usr/local/cuda-*)
+    list(SORT versioned COMPARE NATURAL ORDER DESCENDING)
+    find_program(nvcc nvcc NO_CACHE PATH_SUFFIXES bin
+      HINTS ${CUDAToolkit_ROOT} PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda ${versioned} /opt/cuda)
+  endif()
+  if(NOT nvcc)
+    message(FATAL_ERROR "nvcc was not found. Run ./quickstart build, or set CMAKE_CUDA_COMPILER.")
+  endif()
+  set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler")
+endfunction()
+
+# CUDA_ARCHITECTURES=native would do, but it needs CMake 3.24, and fails where there is no GPU.
+function(shakedown_list_gpus out)
+  set(gpus)
+  if(NOT CMAKE_CROSSCOMPILING)
+    set(program ${PROJECT_BINARY_DIR}/CMakeFiles/list_gpus)
+    try_compile(shakedown_list_gpus_built ${program}.dir ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/list_gpus.cpp
+      LINK_LIBRARIES ${CMAKE_DL_LIBS} COPY_FILE ${program})
+    execute_process(COMMAND ${program} OUTPUT_VARIABLE gpus ERROR_QUIET TIMEOUT 60)
+  endif()
+  set(${out} ${gpus} PARENT_SCOPE)
+endfunction()
+
+function(shakedown_default_architectures gpus)
+  if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
+    return()
+  endif()
+  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listing COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "[0-9]+" known "${listing}")
+  shakedown_choose_architectures(chosen "${gpus}" "${known}")
+  set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures")
+endfunction()
+
+# For `ctest -j N --resource-spec-file`: one sample at a time on each GPU.
+function(shakedown_write_resource_file gpus)
+  list(LENGTH gpus count)
+  set(entries [[{"id": "0"}]])  # even with no GPU, so that samples start, and waive
+  set(id 1)
+  while(id LESS count)
+    string(APPEND entries ", {\"id\": \"${id}\"}")
+    math(EXPR id "${id} + 1")
+  endwhile()
+  file(WRITE ${PROJECT_BINARY_DIR}/gpus.json
+    "{\"version\": {\"major\": 1, \"minor\": 0}, \"local\": [{\"gpus\": [${entries}]}]}\n")
+endfunction()
+
+shakedown_find_nvcc()
+shakedown_list_gpus(shakedown_gpus)
+shakedown_default_architectures("${shakedown_gpus}")
+shakedown_write_resource_file("${shakedown_gpus}")
+
+enable_language(CUDA)
+find_package(CUDAToolkit 12.2 REQUIRED)
+message(STATUS "CUDA ${CUDAToolkit_VERSION}, for architectures ${CMAKE_CUDA_ARCHITECTURES}")

@@ -1,0 +1,74 @@
+// What a sample can need, and how to tell whether a GPU has it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <shakedown/facts.hpp>
+
+namespace shakedown {
+
+enum class Capability {
+  gpu,
+  device_memory_pools,
+  host_memory_pools,
+  managed_memory,
+  concurrent_managed_access,
+  virtual_memory_management,
+  peer_access,
+  second_gpu,
+  second_process,
+  nvrtc,
+};
+
+struct Answer {
+  enum class Value { yes, no, unknown };
+  Value value = Value::unknown;
+  std::string evidence;
+
+  bool is_yes() const { return value == Value::yes; }
+  bool is_no() const { return value == Value::no; }
+};
+
+struct CapabilityRow {
+  Capability capability;
+  std::string_view name;
+  std::string_view sentence;
+  Answer (*detect)(const DeviceFacts& gpu);
+};
+
+const std::vector<CapabilityRow>& capability_table();
+
+// A capability, or the lowest version of something.
+class Need {
+ public:
+  enum class Kind { capability, compute_capability, toolkit, driver };
+
+  Need(Capability capability) : capability_(capability) {}  // NOLINT(google-explicit-constructor): it is one
+  Need(Kind kind, int major_version, int minor_version) : kind_(kind), major_(major_version), minor_(minor_version) {}
+  static std::optional<Need> named(std::string_view name);
+
+  std::string name() const;
+  std::string sentence() const;
+  // `toolkit` is the version that built the sample.
+  Answer answer(const DeviceFacts& gpu, int toolkit) const;
+  bool is(Capability capability) const { return kind_ == Kind::capability && capability_ == capability; }
+
+ private:
+  Kind kind_ = Kind::capability;
+  Capability capability_ = Capability::gpu;
+  int major_ = 0;
+  int minor_ = 0;
+};
+
+inline Need compute_capability(int major_version, int minor_version) {
+  return {Need::Kind::compute_capability, major_version, minor_version};
+}
+inline Need toolkit(int major_version, int minor_version) {
+  return {Need::Kind::toolkit, major_version, minor_version};
+}
+inline Need driver(int major_version, int minor_version) { return {Need::Kind::driver, major_version, minor_version}; }
+
+}  // namespace shakedown

@@ -1,0 +1,36 @@
+// A thin front to cxxopts, which is slow to compile, and so is included in one file only.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shakedown {
+
+class CommandLine {
+ public:
+  // `operands` names the words that are no options, as "[NAME...]". If it is empty, such words are refused.
+  // Every command line has --help.
+  CommandLine(const std::string& program, const std::string& summary, const std::string& operands = "");
+  CommandLine(CommandLine&& other) noexcept;
+  ~CommandLine();
+
+  CommandLine& flag(const std::string& name, const std::string& help);
+  CommandLine& option(const std::string& name, const std::string& value_name, const std::string& help);
+
+  // Throws a UsageError.
+  void parse(int argc, const char* const* argv);
+
+  bool has(const std::string& flag) const;
+  std::optional<std::string> value(const std::string& option) const;  // the last one given
+  std::vector<std::string> values(const std::string& option) const;
+  std::vector<std::string> operands() const;
+  std::string help() const;
+
+ private:
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace shakedown

@@ -1,0 +1,27 @@
+// Reads facts from libcuda.so.1, with no context created.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <shakedown/facts.hpp>
+#include <shakedown/platform.hpp>
+
+namespace shakedown {
+
+struct DriverReading {
+  enum class State { hidden, not_installed, wont_load, stub, no_device, call_failed, ready };
+
+  State state = State::not_installed;
+  std::string detail;  // the loader's words, or the call that failed
+  int error = 0;       // that call's CUresult
+  int version = 0;
+  std::vector<DeviceFacts> devices;
+};
+
+DriverReading read_driver(const Platform& platform);
+
+// Adds whether the toolkit library `name` is installed to the facts of each device.
+void look_for_library(const std::string& name, DriverReading& driver);
+
+}  // namespace shakedown

@@ -1,0 +1,14 @@
+// Numbers from a command line.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace shakedown {
+
+// Each throws a UsageError that names `option` and what it takes.
+std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t lowest,
+                                 std::uint64_t highest);
+double parse_seconds(std::string_view option, std::string_view text, double highest);
+
+}  // namespace shakedown

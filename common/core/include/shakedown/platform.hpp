@@ -1,0 +1,32 @@
+// What the operating system and the environment say, without asking CUDA.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace shakedown {
+
+struct Platform {
+  std::vector<std::string> device_nodes;  // NVIDIA's, as "/dev/nvidia0"
+  std::vector<std::string> pci_gpus;      // bus addresses
+  bool tegra = false;
+  bool container = false;
+  bool wsl = false;
+  std::optional<std::string> visible_devices;  // CUDA_VISIBLE_DEVICES
+};
+
+// Reads /proc, /sys and /dev, below $SHAKEDOWN_SYSROOT if that is set.
+Platform read_platform();
+
+// The start of a file such as "/proc/meminfo", below $SHAKEDOWN_SYSROOT. Empty if it can't be read.
+std::string read_system_file(const std::string& path);
+
+// Evidence that this machine was given an NVIDIA GPU, if there is any.
+std::optional<std::string> sign_of_a_gpu(const Platform& platform);
+bool gpus_hidden_on_purpose(const Platform& platform);
+
+// SHAKEDOWN_REQUIRE_GPU
+bool environment_requires_gpu();
+
+}  // namespace shakedown

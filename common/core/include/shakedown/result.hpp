@@ -1,0 +1,83 @@
+// What one run of one sample came to.
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shakedown {
+
+inline constexpr int exit_passed = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 64;
+inline constexpr int exit_waived = 77;
+
+enum class Status { passed, waived, failed };
+
+enum class Cause {
+  wrong_result,
+  cuda_error,
+  out_of_memory,
+  address_space,
+  setup,
+  crash,
+  timeout,
+  no_verdict,
+  unexpected_waiver,
+  missing,
+  too_slow,
+  exit_code,
+};
+
+struct Metric {
+  std::string name;
+  double value = 0;
+  std::string unit;
+};
+
+struct Result {
+  std::string sample;
+  int device = 0;
+  int attempt = 1;
+  Status status = Status::failed;
+  std::vector<std::string> missing;
+  std::optional<Cause> cause = Cause::no_verdict;
+  std::string message;
+  std::string explanation;  // of a failure, at length. Those that begin with the same line are the same fault.
+  std::string log;
+  double seconds = 0;
+  std::vector<Metric> metrics;
+
+  void pass();
+  void waive(std::vector<std::string> missing_needs, std::string why);
+  void fail(Cause failure_cause, std::string why);
+};
+
+// Ends a sample as FAILED.
+class Failure : public std::runtime_error {
+ public:
+  Failure(Cause cause, const std::string& message) : std::runtime_error(message), cause_(cause) {}
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+// Ends a program with `exit_usage`.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+std::string_view name_of(Status status);
+std::string_view name_of(Cause cause);
+std::optional<Status> status_named(std::string_view name);
+std::optional<Cause> cause_named(std::string_view name);
+int exit_code_for(Status status);
+
+// "PASSED", "WAIVED: why" or "FAILED: why", always on one line.
+std::string verdict_line(const Result& result);
+
+}  // namespace shakedown

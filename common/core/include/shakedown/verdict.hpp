@@ -1,0 +1,21 @@
+// Decides, before any work starts, whether a sample runs. This is the only source of waivers.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <shakedown/description.hpp>
+#include <shakedown/driver.hpp>
+#include <shakedown/platform.hpp>
+#include <shakedown/result.hpp>
+
+namespace shakedown {
+
+// Each returns the verdict that stops the sample, or nothing if it may go on.
+std::optional<Result> check_machine(const DriverReading& driver, const Platform& platform, bool require_gpu);
+std::optional<Result> check_device(const Description& sample, const DeviceFacts& gpu);
+
+// Throws a UsageError if the machine has no such device.
+void check_device_index(int device, std::size_t device_count);
+
+}  // namespace shakedown

@@ -1,0 +1,170 @@
+#include <shakedown/capability.hpp>
+
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace shakedown {
+namespace {
+
+Answer decided(bool present, std::string evidence) {
+  return {present ? Answer::Value::yes : Answer::Value::no, std::move(evidence)};
+}
+
+Answer unknown(std::string evidence) { return {Answer::Value::unknown, std::move(evidence)}; }
+
+Answer from_attribute(const DeviceFacts& gpu, Attribute attribute) {
+  const std::string subject = fmt::format("attribute {} ({})", static_cast<int>(attribute), name_of(attribute));
+  if (!gpu.was_asked(attribute)) return unknown(subject + " is not known");
+  const std::optional<int> value = gpu.value(attribute);
+  if (!value) return decided(false, fmt::format("driver {} is older than {}", version_text(gpu.driver), subject));
+  return decided(*value != 0, fmt::format("{} is {}", subject, *value));
+}
+
+template <Attribute attribute>
+Answer by_attribute(const DeviceFacts& gpu) {
+  return from_attribute(gpu, attribute);
+}
+
+Answer either(const Answer& first, const Answer& second) {
+  if (first.is_yes()) return first;
+  if (second.is_yes()) return second;
+  const std::string evidence = first.evidence + ", and " + second.evidence;
+  return first.is_no() && second.is_no() ? decided(false, evidence) : unknown(evidence);
+}
+
+Answer detect_host_pools(const DeviceFacts& gpu) {
+  const auto driver_predates = [&](Attribute attribute) { return gpu.was_asked(attribute) && !gpu.value(attribute); };
+  if (!driver_predates(Attribute::host_numa_memory_pools) || !driver_predates(Attribute::host_memory_pools)) {
+    return either(from_attribute(gpu, Attribute::host_numa_memory_pools),
+                  from_attribute(gpu, Attribute::host_memory_pools));
+  }
+  // Drivers before 12.9 can't be asked. Device pools alone prove nothing: Orin has those and not these.
+  const std::string cannot_ask = fmt::format("driver {} knows neither attribute 142 nor 144", version_text(gpu.driver));
+  if (gpu.driver < 12060) return decided(false, cannot_ask + ", and host pools came with 12.6");
+  if (gpu.flag(Attribute::integrated)) return decided(false, cannot_ask + ", and the GPU is integrated");
+  if (gpu.wsl) return decided(false, cannot_ask + ", and this is WSL2");
+  const Answer device_pools = from_attribute(gpu, Attribute::memory_pools);
+  return {device_pools.value, cannot_ask + ", the GPU is discrete, and " + device_pools.evidence};
+}
+
+Answer detect_second_gpu(const DeviceFacts& gpu) {
+  return decided(gpu.gpu_count > 1, fmt::format("CUDA sees {} GPU{}", gpu.gpu_count, gpu.gpu_count == 1 ? "" : "s"));
+}
+
+Answer detect_peer_access(const DeviceFacts& gpu) {
+  if (gpu.gpu_count < 2) return detect_second_gpu(gpu);
+  return decided(!gpu.peers.empty(),
+                 fmt::format("it can reach {} of the {} other GPUs", gpu.peers.size(), gpu.gpu_count - 1));
+}
+
+Answer detect_second_process(const DeviceFacts& gpu) {
+  if (!gpu.was_asked(Attribute::compute_mode)) return unknown("the compute mode is not known");
+  return decided(!gpu.takes_one_process(),
+                 gpu.takes_one_process() ? "the compute mode is exclusive" : "the compute mode is not exclusive");
+}
+
+Answer from_library(const DeviceFacts& gpu, const std::string& name) {
+  const auto found = gpu.libraries.find(name);
+  if (found == gpu.libraries.end()) return unknown(fmt::format("lib{} was not looked for", name));
+  return decided(found->second, fmt::format("lib{} is {}installed", name, found->second ? "" : "not "));
+}
+
+const CapabilityRow& row_of(Capability capability) {
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.capability == capability) return row;
+  }
+  throw std::logic_error("a capability has no row in the table");
+}
+
+struct VersionKind {
+  Need::Kind kind;
+  std::string_view prefix;
+  std::string_view words;
+};
+
+// In the order of Need::Kind, after `capability`.
+constexpr std::array<VersionKind, 3> version_kinds{{
+    {Need::Kind::compute_capability, "compute_capability_", "compute capability"},
+    {Need::Kind::toolkit, "toolkit_", "a build with CUDA Toolkit"},
+    {Need::Kind::driver, "driver_", "a driver for CUDA"},
+}};
+
+const VersionKind& version_kind(Need::Kind kind) { return version_kinds.at(static_cast<std::size_t>(kind) - 1); }
+
+std::optional<int> version_part(std::string_view digits) {
+  int value = -1;
+  const char* const end = digits.data() + digits.size();
+  if (std::from_chars(digits.data(), end, value).ptr != end || value < 0 || value > 99) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+const std::vector<CapabilityRow>& capability_table() {
+  static const std::vector<CapabilityRow> table{
+      {Capability::gpu, "gpu", "an NVIDIA GPU", [](const DeviceFacts& gpu) { return decided(true, gpu.name); }},
+      {Capability::device_memory_pools, "device_memory_pools", "stream-ordered pools of device memory",
+       by_attribute<Attribute::memory_pools>},
+      {Capability::host_memory_pools, "host_memory_pools", "stream-ordered pools of pinned host memory",
+       detect_host_pools},
+      {Capability::managed_memory, "managed_memory", "memory that one pointer reaches from host and GPU",
+       by_attribute<Attribute::managed_memory>},
+      {Capability::concurrent_managed_access, "concurrent_managed_access",
+       "managed memory that moves on demand, while the GPU is busy",
+       by_attribute<Attribute::concurrent_managed_access>},
+      {Capability::virtual_memory_management, "virtual_memory_management",
+       "reserving addresses and mapping memory as separate steps", by_attribute<Attribute::virtual_memory_management>},
+      {Capability::peer_access, "peer_access", "direct access to another GPU's memory", detect_peer_access},
+      {Capability::second_gpu, "second_gpu", "a second GPU", detect_second_gpu},
+      {Capability::second_process, "second_process", "room for a second process on the GPU", detect_second_process},
+      {Capability::nvrtc, "nvrtc", "NVRTC, the run-time compiler",
+       [](const DeviceFacts& gpu) { return from_library(gpu, "nvrtc"); }},
+  };
+  return table;
+}
+
+std::optional<Need> Need::named(std::string_view name) {
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.name == name) return Need(row.capability);
+  }
+  for (const VersionKind& version : version_kinds) {
+    if (name.substr(0, version.prefix.size()) != version.prefix) continue;
+    const std::string_view numbers = name.substr(version.prefix.size());
+    const std::size_t separator = numbers.find('_');
+    if (separator == std::string_view::npos) break;
+    const std::optional<int> major_version = version_part(numbers.substr(0, separator));
+    const std::optional<int> minor_version = version_part(numbers.substr(separator + 1));
+    if (major_version && minor_version) return Need(version.kind, *major_version, *minor_version);
+  }
+  return std::nullopt;
+}
+
+std::string Need::name() const {
+  if (kind_ == Kind::capability) return std::string(row_of(capability_).name);
+  return fmt::format("{}{}_{}", version_kind(kind_).prefix, major_, minor_);
+}
+
+std::string Need::sentence() const {
+  if (kind_ == Kind::capability) return std::string(row_of(capability_).sentence);
+  return fmt::format("{} {}.{} or later", version_kind(kind_).words, major_, minor_);
+}
+
+Answer Need::answer(const DeviceFacts& gpu, int toolkit) const {
+  const int version = 1000 * major_ + 10 * minor_;
+  switch (kind_) {
+    case Kind::toolkit: return decided(toolkit >= version, "this was built with " + version_text(toolkit));
+    case Kind::driver: return decided(gpu.driver >= version, "the driver is for " + version_text(gpu.driver));
+    case Kind::compute_capability: {
+      const int has = gpu.compute_capability();
+      if (has == 0) return unknown("the compute capability is not known");
+      return decided(has >= 10 * major_ + minor_, fmt::format("the GPU has {}.{}", has / 10, has % 10));
+    }
+    case Kind::capability: break;
+  }
+  return row_of(capability_).detect(gpu);
+}
+
+}  // namespace shakedown

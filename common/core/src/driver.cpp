@@ -1,0 +1,147 @@
+#include <shakedown/driver.hpp>
+
+#include <dlfcn.h>
+
+#include <array>
+
+#include <fmt/format.h>
+
+#include <shakedown/library.hpp>
+
+namespace shakedown {
+namespace {
+
+using State = DriverReading::State;
+
+constexpr int invalid_value = 1;
+constexpr int stub_library = 34;
+constexpr int no_device = 100;
+
+struct DriverFault {
+  State state;
+  std::string detail;
+  int error;
+};
+
+// Calls libcuda by name. CUresult, CUdevice and the enums are all ints, so this needs no CUDA header.
+class Libcuda {
+ public:
+  explicit Libcuda(void* handle) : handle_(handle) {}
+
+  template <class... Arguments>
+  int try_call(const char* name, Arguments... arguments) const {
+    void* symbol = dlsym(handle_, name);
+    if (symbol == nullptr) throw DriverFault{State::wont_load, fmt::format("it has no function {}", name), 0};
+    return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
+  }
+
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) const {
+    check(name, try_call(name, arguments...));
+  }
+
+  void check(const std::string& call_text, int error) const {
+    if (error == 0) return;
+    const char* name = nullptr;
+    if (try_call("cuGetErrorName", error, &name) != 0 || name == nullptr) name = "unnamed";
+    throw DriverFault{State::call_failed, fmt::format("{} returned {} ({})", call_text, error, name), error};
+  }
+
+  std::string path() const {
+    Dl_info info{};
+    return dladdr(dlsym(handle_, "cuInit"), &info) != 0 ? info.dli_fname : "libcuda.so.1";
+  }
+
+ private:
+  void* handle_;
+};
+
+std::optional<int> read_attribute(const Libcuda& cuda, int device, Attribute attribute) {
+  int value = 0;
+  const int number = static_cast<int>(attribute);
+  const int error = cuda.try_call("cuDeviceGetAttribute", &value, number, device);
+  if (error == invalid_value) return std::nullopt;  // only this error means that the driver predates it
+  cuda.check(fmt::format("cuDeviceGetAttribute({})", number), error);
+  return value;
+}
+
+std::string read_uuid(const Libcuda& cuda, int device) {
+  std::array<unsigned char, 16> bytes{};
+  cuda.call("cuDeviceGetUuid_v2", bytes.data(), device);
+  std::string text = "GPU";
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += fmt::format("{:02x}", bytes[i]);
+  }
+  return text;
+}
+
+std::string read_text(const Libcuda& cuda, const char* function, int device) {
+  std::array<char, 256> text{};
+  cuda.call(function, text.data(), static_cast<int>(text.size() - 1), device);
+  return text.data();
+}
+
+DeviceFacts read_device(const Libcuda& cuda, const std::vector<int>& devices, int device) {
+  DeviceFacts gpu;
+  gpu.name = read_text(cuda, "cuDeviceGetName", device);
+  gpu.uuid = read_uuid(cuda, device);
+  gpu.bus_address = read_text(cuda, "cuDeviceGetPCIBusId", device);
+  cuda.call("cuDeviceTotalMem_v2", &gpu.memory_bytes, device);
+  for (const NamedAttribute& known : known_attributes()) {
+    gpu.attributes[known.attribute] = read_attribute(cuda, device, known.attribute);
+  }
+  gpu.gpu_count = static_cast<int>(devices.size());
+  for (int ordinal = 0; ordinal < gpu.gpu_count; ++ordinal) {
+    int reachable = 0;
+    if (devices[ordinal] != device) cuda.call("cuDeviceCanAccessPeer", &reachable, device, devices[ordinal]);
+    if (reachable != 0) gpu.peers.push_back(ordinal);
+  }
+  return gpu;
+}
+
+DriverReading read_loaded_driver(const Libcuda& cuda, const Platform& platform) {
+  const int started = cuda.try_call("cuInit", 0U);
+  if (started == stub_library) throw DriverFault{State::stub, cuda.path(), started};
+  if (started == no_device) throw DriverFault{State::no_device, "cuInit returned 100", started};
+  cuda.check("cuInit", started);
+
+  DriverReading reading;
+  cuda.call("cuDriverGetVersion", &reading.version);
+  int count = 0;
+  cuda.call("cuDeviceGetCount", &count);
+  if (count <= 0) throw DriverFault{State::no_device, "cuDeviceGetCount gave 0", 0};
+
+  std::vector<int> devices(count);
+  for (int ordinal = 0; ordinal < count; ++ordinal) cuda.call("cuDeviceGet", &devices[ordinal], ordinal);
+  for (const int device : devices) {
+    DeviceFacts& gpu = reading.devices.emplace_back(read_device(cuda, devices, device));
+    gpu.driver = reading.version;
+    gpu.wsl = platform.wsl;
+  }
+  reading.state = State::ready;
+  return reading;
+}
+
+}  // namespace
+
+DriverReading read_driver(const Platform& platform) {
+  if (gpus_hidden_on_purpose(platform)) return {State::hidden, "", 0, 0, {}};
+  const Library library = load_library("libcuda.so.1");
+  if (library.handle == nullptr) {
+    return {library.installed ? State::wont_load : State::not_installed, library.error, 0, 0, {}};
+  }
+  try {
+    return read_loaded_driver(Libcuda(library.handle), platform);
+  } catch (const DriverFault& fault) {
+    return {fault.state, fault.detail, fault.error, 0, {}};
+  }
+}
+
+void look_for_library(const std::string& name, DriverReading& driver) {
+  if (driver.devices.empty()) return;
+  const bool installed = load_toolkit_library(name).installed;
+  for (DeviceFacts& gpu : driver.devices) gpu.libraries[name] = installed;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,143 @@
+#include <shakedown/json.hpp>
+
+#include <limits>
+
+namespace shakedown {
+namespace {
+
+Json names_of(const std::vector<Need>& needs) {
+  Json names = Json::array();
+  for (const Need& need : needs) names.push_back(need.name());
+  return names;
+}
+
+template <class Enum>
+Enum enum_field(const Json& json, const char* field, std::optional<Enum> (*named)(std::string_view)) {
+  const auto name = json.at(field).get<std::string>();
+  if (const std::optional<Enum> value = named(name)) return *value;
+  throw std::runtime_error("'" + name + "' is not a " + field);
+}
+
+// Other people's samples may write null for a field that they have no value for.
+template <class T>
+T field_or(const Json& json, const char* field, T fallback) {
+  const auto found = json.find(field);
+  return found == json.end() || found->is_null() ? fallback : found->get<T>();
+}
+
+Json capabilities_of(const DeviceFacts& gpu) {
+  Json capabilities = Json::object();
+  for (const CapabilityRow& row : capability_table()) {
+    const Answer answer = row.detect(gpu);
+    const char* word = "unknown";
+    if (answer.is_yes()) word = "yes";
+    if (answer.is_no()) word = "no";
+    capabilities[std::string(row.name)] = {{"answer", word}, {"evidence", answer.evidence}};
+  }
+  return capabilities;
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text) {
+  return Json::parse(text, [](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+    if (depth > json_depth_limit) {
+      throw std::runtime_error("it is nested more than " + std::to_string(json_depth_limit) + " deep");
+    }
+    return true;
+  });
+}
+
+std::string json_text(const Json& json, int indent) {
+  return json.dump(indent, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+void to_json(Json& json, const Result& result) {
+  Json metrics = Json::array();
+  for (const Metric& metric : result.metrics) {
+    metrics.push_back({{"name", metric.name}, {"value", metric.value}, {"unit", metric.unit}});
+  }
+  json = {{"sample", result.sample},   {"device", result.device},
+          {"attempt", result.attempt}, {"status", name_of(result.status)},
+          {"missing", result.missing}, {"cause", result.cause ? Json(name_of(*result.cause)) : Json()},
+          {"message", result.message}, {"log", result.log},
+          {"seconds", result.seconds}, {"metrics", metrics}};
+  if (!result.explanation.empty()) json["explanation"] = result.explanation;
+}
+
+void from_json(const Json& json, Result& result) {
+  result.status = enum_field(json, "status", status_named);
+  result.cause.reset();
+  if (result.status == Status::failed) result.cause = enum_field(json, "cause", cause_named);
+  result.sample = field_or<std::string>(json, "sample", "");
+  result.device = field_or(json, "device", 0);
+  result.attempt = field_or(json, "attempt", 1);
+  result.missing = field_or<std::vector<std::string>>(json, "missing", {});
+  result.message = field_or<std::string>(json, "message", "");
+  result.explanation = field_or<std::string>(json, "explanation", "");
+  result.log = field_or<std::string>(json, "log", "");
+  result.seconds = field_or(json, "seconds", 0.0);
+  result.metrics.clear();
+  for (const Json& metric : field_or(json, "metrics", Json::array())) {
+    // JSON has no NaN or infinity: both are written as null.
+    result.metrics.push_back({metric.at("name").get<std::string>(),
+                              field_or(metric, "value", std::numeric_limits<double>::quiet_NaN()),
+                              field_or<std::string>(metric, "unit", "")});
+  }
+}
+
+void to_json(Json& json, const DeviceFacts& gpu) {
+  Json attributes = Json::object();
+  for (const auto& [attribute, value] : gpu.attributes) {
+    attributes[std::string(name_of(attribute))] = value ? Json(*value) : Json();
+  }
+  json = {{"name", gpu.name},
+          {"uuid", gpu.uuid},
+          {"bus_address", gpu.bus_address},
+          {"memory_bytes", gpu.memory_bytes},
+          {"attributes", attributes},
+          {"peers", gpu.peers},
+          {"driver", gpu.driver},
+          {"gpu_count", gpu.gpu_count},
+          {"wsl", gpu.wsl},
+          {"libraries", gpu.libraries},
+          {"capabilities", capabilities_of(gpu)}};
+}
+
+void from_json(const Json& json, DeviceFacts& gpu) {
+  json.at("name").get_to(gpu.name);
+  json.at("uuid").get_to(gpu.uuid);
+  json.at("bus_address").get_to(gpu.bus_address);
+  json.at("memory_bytes").get_to(gpu.memory_bytes);
+  json.at("peers").get_to(gpu.peers);
+  json.at("driver").get_to(gpu.driver);
+  json.at("gpu_count").get_to(gpu.gpu_count);
+  json.at("wsl").get_to(gpu.wsl);
+  json.at("libraries").get_to(gpu.libraries);
+  const Json& attributes = json.at("attributes");
+  for (const NamedAttribute& known : known_attributes()) {
+    const auto found = attributes.find(std::string(known.name));
+    if (found == attributes.end()) continue;
+    gpu.attributes[known.attribute] = found->is_null() ? std::nullopt : std::optional(found->get<int>());
+  }
+}
+
+void to_json(Json& json, const Description& sample) {
+  Json options = Json::array();
+  for (const SizeOption& option : sample.options) {
+    options.push_back({{"name", option.name},
+                       {"help", option.help},
+                       {"quick", option.quick},
+                       {"bench", option.bench},
+                       {"limit", option.limit}});
+  }
+  json = {{"name", sample.name},
+          {"topic", sample.topic},
+          {"summary", sample.summary},
+          {"needs", names_of(sample.needs)},
+          {"uses_if_present", names_of(sample.uses_if_present)},
+          {"otherwise", sample.otherwise.empty() ? Json() : Json(sample.otherwise)},
+          {"options", options}};
+}
+
+}  // namespace shakedown

@@ -1,0 +1,23 @@
+#include <shakedown/library.hpp>
+
+#include <dlfcn.h>
+
+namespace shakedown {
+
+Library load_library(const std::string& soname) {
+  if (void* handle = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL)) return {handle, true, ""};
+  const std::string error = dlerror();
+  // The loader blames the name that was asked for only if it found no such file. A truncated file is blamed by its
+  // path, and a missing dependency by the dependency's name.
+  const bool absent = error.rfind(soname + ": cannot open shared object file: No such file", 0) == 0;
+  return {nullptr, !absent, error};
+}
+
+Library load_toolkit_library(const std::string& name) {
+  const std::string soname = "lib" + name + ".so." + std::to_string(SHAKEDOWN_TOOLKIT_VERSION / 1000);
+  const Library on_search_path = load_library(soname);
+  // A toolkit's own folder is often not on the loader's path.
+  return on_search_path.installed ? on_search_path : load_library(SHAKEDOWN_TOOLKIT_LIBRARY_DIR "/" + soname);
+}
+
+}  // namespace shakedown

@@ -1,0 +1,60 @@
+#include <shakedown/result.hpp>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace shakedown {
+namespace {
+
+// In the order of their enums.
+constexpr std::array<std::string_view, 3> status_names{"passed", "waived", "failed"};
+constexpr std::array<std::string_view, 12> cause_names{
+    "wrong_result", "cuda_error", "out_of_memory",     "address_space", "setup",    "crash",
+    "timeout",      "no_verdict", "unexpected_waiver", "missing",       "too_slow", "exit_code"};
+
+template <class Enum, class Names>
+std::optional<Enum> find_named(const Names& names, std::string_view name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+void Result::pass() {
+  status = Status::passed;
+  cause.reset();
+}
+
+void Result::waive(std::vector<std::string> missing_needs, std::string why) {
+  status = Status::waived;
+  cause.reset();
+  missing = std::move(missing_needs);
+  message = std::move(why);
+}
+
+void Result::fail(Cause failure_cause, std::string why) {
+  status = Status::failed;
+  cause = failure_cause;
+  message = std::move(why);
+}
+
+std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
+std::string_view name_of(Cause cause) { return cause_names.at(static_cast<std::size_t>(cause)); }
+std::optional<Status> status_named(std::string_view name) { return find_named<Status>(status_names, name); }
+std::optional<Cause> cause_named(std::string_view name) { return find_named<Cause>(cause_names, name); }
+
+int exit_code_for(Status status) {
+  if (status == Status::passed) return exit_passed;
+  return status == Status::waived ? exit_waived : exit_failed;
+}
+
+std::string verdict_line(const Result& result) {
+  if (result.status == Status::passed) return "PASSED";
+  std::string line = (result.status == Status::waived ? "WAIVED: " : "FAILED: ") + result.message;
+  std::replace_if(line.begin(), line.end(), [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return line;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,21 @@
+// Lessons are written against CUDA 13. These overloads give CUDA 12 the signatures that it lacks.
+#pragma once
+
+#include <cstddef>
+
+#include <cuda_runtime.h>
+
+// CUDA 12's own headers already overload cudaMemPrefetchAsync and cudaMemAdvise for a cudaMemLocation.
+#if CUDART_VERSION < 13000
+
+inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                                     std::nullptr_t /*edge_data*/, std::size_t* count) {
+  return cudaGraphGetEdges(graph, from, to, count);
+}
+
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                            std::nullptr_t /*edge_data*/, std::size_t count) {
+  return cudaGraphAddDependencies(graph, from, to, count);
+}
+
+#endif

@@ -1,0 +1,68 @@
+// Ready-made streams, events and buffers, for lessons that are about something else.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <cuda_runtime.h>
+
+#include <shakedown/data.hpp>
+#include <shakedown/handles.hpp>
+
+namespace shakedown {
+
+Stream make_stream();  // it doesn't wait for the default stream
+Event make_event();    // for ordering, not timing
+
+// A `maxSize` for a pool that must hold `bytes`. Without a cap a pool reserves twice the GPU's memory in addresses.
+std::size_t pool_cap_for(std::size_t bytes);
+
+constexpr std::size_t divide_rounding_up(std::size_t count, std::size_t divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+// Waits for the whole device, then copies.
+template <class T>
+std::vector<T> to_host(const T* device_memory, std::size_t count) {
+  std::vector<T> values(count);
+  CUDA_CHECK(cudaDeviceSynchronize());
+  CUDA_CHECK(cudaMemcpy(values.data(), device_memory, count * sizeof(T), cudaMemcpyDefault));
+  return values;
+}
+
+// Device memory that starts out poisoned, or as a copy of `values`. Any stream may use it at once.
+template <class T>
+class DeviceBuffer {
+ public:
+  explicit DeviceBuffer(std::size_t count) : count_(count) {
+    CUDA_CHECK(cudaMalloc(memory_.out(), bytes()));
+    poison();
+  }
+  explicit DeviceBuffer(const std::vector<T>& values) : DeviceBuffer(values.size()) {
+    CUDA_CHECK(cudaMemcpy(memory_, values.data(), bytes(), cudaMemcpyHostToDevice));
+    CUDA_CHECK(cudaDeviceSynchronize());  // a copy from pageable memory may return before it lands
+  }
+
+  T* get() const { return memory_; }
+  operator T*() const { return memory_; }  // NOLINT(google-explicit-constructor): kernels take it as it is
+  std::size_t size() const { return count_; }
+  std::size_t bytes() const { return count_ * sizeof(T); }
+
+  void poison() const { poison_device(get(), count_); }
+  std::vector<T> to_host() const { return shakedown::to_host(get(), count_); }
+
+ private:
+  DevicePtr<T> memory_;
+  std::size_t count_;
+};
+
+// Pinned host memory that starts out poisoned.
+template <class T>
+PinnedPtr<T> make_pinned(std::size_t count) {
+  PinnedPtr<T> memory;
+  CUDA_CHECK(cudaMallocHost(memory.out(), count * sizeof(T)));
+  poison(memory.get(), count);
+  return memory;
+}
+
+}  // namespace shakedown

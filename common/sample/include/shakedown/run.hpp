@@ -1,0 +1,77 @@
+// What a lesson sees of the harness. Nothing here passes or waives a sample.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <cuda_runtime.h>
+
+#include <shakedown/compare.hpp>
+#include <shakedown/description.hpp>
+#include <shakedown/result.hpp>
+#include <shakedown/step.hpp>
+
+namespace shakedown {
+
+// What the command line asked of the lesson.
+struct Settings {
+  int device = 0;
+  bool bench = false;
+  std::map<std::string, std::size_t> sizes;
+};
+
+class Run {
+ public:
+  Run(Description sample, Settings settings, DeviceFacts gpu);
+
+  int device() const { return settings_.device; }
+  bool bench() const { return settings_.bench; }
+  std::size_t value(const SizeOption& option) const;
+  const DeviceFacts& gpu() const { return gpu_; }
+  // For a need that the sample declared with `uses_if_present`.
+  bool has(const Need& need) const;
+
+  cudaMemLocation device_location() const { return {cudaMemLocationTypeDevice, device()}; }
+  int host_numa_node() const;
+  // The kind of host pool that this GPU has: on its nearest NUMA node if it can, and plain otherwise.
+  cudaMemLocation host_pool_location() const;
+
+  // Each fails the sample at a mismatch. A pointer is to host memory with as many values as `expected`.
+  template <class T>
+  void expect_near(const std::string& what, const T* actual, const std::vector<T>& expected, Tolerance tolerance) {
+    const Step step("check " + what);
+    compared(what, expected.size(), find_mismatch(actual, expected.data(), expected.size(), tolerance));
+  }
+  template <class T>
+  void expect_near(const std::string& what, const std::vector<T>& actual, const std::vector<T>& expected,
+                   Tolerance tolerance) {
+    expect_same_size(what, actual.size(), expected.size());
+    expect_near(what, actual.data(), expected, tolerance);
+  }
+  template <class Values, class T>
+  void expect_equal(const std::string& what, const Values& actual, const std::vector<T>& expected) {
+    expect_near<T>(what, actual, expected, Tolerance{});
+  }
+
+  // A claim about what CUDA did. It can fail the sample, but only a comparison of values can pass it.
+  static void expect(const std::string& claim, bool holds);
+
+  void metric(const std::string& name, double value, const std::string& unit);
+
+  std::size_t values_compared() const { return values_compared_; }
+  const std::vector<Metric>& metrics() const { return metrics_; }
+
+ private:
+  void compared(const std::string& what, std::size_t count, const std::optional<std::string>& mismatch);
+  static void expect_same_size(const std::string& what, std::size_t actual, std::size_t expected);
+
+  Description sample_;
+  Settings settings_;
+  DeviceFacts gpu_;
+  std::size_t values_compared_ = 0;
+  std::vector<Metric> metrics_;
+};
+
+}  // namespace shakedown

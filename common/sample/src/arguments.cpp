@@ -1,0 +1,77 @@
+#include "arguments.hpp"
+
+#include <cstdlib>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include <shakedown/command_line.hpp>
+#include <shakedown/number.hpp>
+#include <shakedown/platform.hpp>
+
+namespace shakedown {
+namespace {
+
+int parse_device(std::string_view source, std::string_view text) {
+  return static_cast<int>(parse_whole_number(source, text, 0, std::numeric_limits<int>::max()));
+}
+
+// With a resource file, CTest hands each test its GPU as "id:N,slots:1".
+int device_from_ctest() {
+  const char* const variable = "CTEST_RESOURCE_GROUP_0_GPUS";
+  const char* const given = std::getenv(variable);
+  if (given == nullptr) return 0;
+  const std::string_view group = given;
+  const std::string_view first_field = group.substr(0, group.find(','));
+  return parse_device(fmt::format("the id in {}", variable), first_field.substr(first_field.find(':') + 1));
+}
+
+CommandLine command_line_of(const Description& sample) {
+  CommandLine line(sample.name, sample.summary);
+  line.option("device", "N", "the GPU to run on (default: 0)")
+      .flag("require-gpu", "fail, rather than waive, if there is no GPU")
+      .flag("bench", "full sizes, repeats and medians")
+      .option("seed", "N", "for the random inputs (default: 1)")
+      .option("json", "FILE", "write the result there; - is standard output")
+      .flag("describe", "print the name, topic, summary and needs as JSON");
+  for (const SizeOption& size : sample.options) {
+    line.option(size.name, "N", fmt::format("{} (default: {}; with --bench: {})", size.help, size.quick, size.bench));
+  }
+  return line;
+}
+
+std::string needs_and_exit_codes(const Description& sample) {
+  std::string text = "\nNeeds:\n";
+  for (const Need& need : sample.needs) text += fmt::format("  {:<28}{}\n", need.name(), need.sentence());
+  return text + "\nExit code: 0 PASSED, 77 WAIVED, 1 FAILED, 64 bad arguments.\n";
+}
+
+}  // namespace
+
+Arguments parse_arguments(const Description& sample, int argc, const char* const* argv) {
+  CommandLine line = command_line_of(sample);
+  line.parse(argc, argv);
+
+  Arguments arguments;
+  if (line.has("help")) arguments.help = line.help() + needs_and_exit_codes(sample);
+  arguments.describe = line.has("describe");
+  arguments.require_gpu = line.has("require-gpu") || environment_requires_gpu();
+  arguments.json_path = line.value("json");
+  if (const auto seed = line.value("seed")) {
+    arguments.seed = parse_whole_number("--seed", *seed, 0, std::numeric_limits<std::uint64_t>::max());
+  }
+
+  Settings& settings = arguments.settings;
+  const std::optional<std::string> device = line.value("device");
+  settings.device = device ? parse_device("--device", *device) : device_from_ctest();
+  settings.bench = line.has("bench");
+  for (const SizeOption& size : sample.options) {
+    const std::size_t fallback = settings.bench ? size.bench : size.quick;
+    const std::optional<std::string> given = line.value(size.name);
+    settings.sizes[size.name] =
+        given ? parse_whole_number(fmt::format("--{}", size.name), *given, 1, size.limit) : fallback;
+  }
+  return arguments;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,67 @@
+#include <shakedown/check.hpp>
+
+#include <mutex>
+#include <string_view>
+
+#include <fmt/format.h>
+
+namespace shakedown {
+namespace {
+
+std::mutex record_mutex;
+std::optional<Failure> record;
+
+std::string error_text(cudaError_t status) {
+  return fmt::format("{} ({}, {})", cudaGetErrorName(status), static_cast<int>(status), cudaGetErrorString(status));
+}
+
+// For the errors that blame the machine or the build rather than the call.
+const char* setup_cure(cudaError_t status) {
+  switch (status) {
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+      return "This build has no code that this GPU and driver can load: add the GPU to CMAKE_CUDA_ARCHITECTURES";
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCallRequiresNewerDriver: return "Update the driver, or build with an older toolkit";
+    case cudaErrorDevicesUnavailable: return "Another process holds the GPU in exclusive compute mode: wait for it";
+    default: return nullptr;
+  }
+}
+
+}  // namespace
+
+std::string CallSite::text() const {
+  const std::string_view path = file;
+  return fmt::format("{} at {}:{}", call, path.substr(path.rfind('/') + 1), line);
+}
+
+void check(cudaError_t status, const CallSite& site) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next check would blame its own call for this error
+  const std::string what = fmt::format("{} gave {}", site.text(), error_text(status));
+  if (status == cudaErrorMemoryAllocation) fail(Cause::out_of_memory, what);
+  if (const char* cure = setup_cure(status)) fail(Cause::setup, fmt::format("{}. {}", what, cure));
+  fail(Cause::cuda_error, what);
+}
+
+void check_fails(cudaError_t status, cudaError_t expected, const CallSite& site) {
+  if (status == expected) {
+    cudaGetLastError();
+    return;
+  }
+  check(status, site);
+  fail(Cause::wrong_result, fmt::format("{} succeeded, and should have given {}", site.text(), error_text(expected)));
+}
+
+void fail(Cause cause, const std::string& message) {
+  const std::lock_guard lock(record_mutex);
+  if (!record) record.emplace(cause, message);
+  throw Failure(cause, message);
+}
+
+std::optional<Failure> first_failure() {
+  const std::lock_guard lock(record_mutex);
+  return record;
+}
+
+}  // namespace shakedown

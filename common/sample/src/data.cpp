@@ -1,0 +1,28 @@
+#include <shakedown/data.hpp>
+
+#include <random>
+
+namespace shakedown {
+namespace {
+
+// The standard fixes this engine's output, but not that of its distributions, so none is used.
+std::mt19937_64 engine;
+
+std::uint32_t random_bits() { return static_cast<std::uint32_t>(engine()); }
+
+}  // namespace
+
+void seed_random(std::uint64_t seed) { engine.seed(seed); }
+
+void fill_random(float* values, std::size_t count) {
+  constexpr std::uint32_t floats_from_one_to_two = 1U << 23;
+  for (std::size_t i = 0; i < count; ++i) {
+    values[i] = 1.0F + static_cast<float>(random_bits() % floats_from_one_to_two) / floats_from_one_to_two;
+  }
+}
+
+void fill_random(std::uint32_t* values, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) values[i] = random_bits();
+}
+
+}  // namespace shakedown

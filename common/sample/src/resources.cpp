@@ -1,0 +1,23 @@
+#include <shakedown/resources.hpp>
+
+namespace shakedown {
+
+Stream make_stream() {
+  Stream stream;
+  CUDA_CHECK(cudaStreamCreateWithFlags(stream.out(), cudaStreamNonBlocking));
+  return stream;
+}
+
+Event make_event() {
+  Event event;
+  CUDA_CHECK(cudaEventCreateWithFlags(event.out(), cudaEventDisableTiming));
+  return event;
+}
+
+std::size_t pool_cap_for(std::size_t bytes) {
+  // A pool grows in blocks, so leave it one to spare.
+  constexpr std::size_t block = std::size_t{32} << 20;
+  return (divide_rounding_up(bytes, block) + 1) * block;
+}
+
+}  // namespace shakedown

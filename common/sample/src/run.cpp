@@ -1,0 +1,59 @@
+#include <shakedown/run.hpp>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <shakedown/check.hpp>
+
+namespace shakedown {
+
+Run::Run(Description sample, Settings settings, DeviceFacts gpu)
+    : sample_(std::move(sample)), settings_(std::move(settings)), gpu_(std::move(gpu)) {}
+
+std::size_t Run::value(const SizeOption& option) const {
+  const auto found = settings_.sizes.find(option.name);
+  if (found != settings_.sizes.end()) return found->second;
+  throw std::logic_error(fmt::format("the sample reads --{} and doesn't declare it with option()", option.name));
+}
+
+bool Run::has(const Need& need) const {
+  const std::vector<Need>& declared = sample_.uses_if_present;
+  if (std::none_of(declared.begin(), declared.end(), [&](const Need& other) { return other.name() == need.name(); })) {
+    throw std::logic_error(
+        fmt::format("the sample asks for {} and doesn't declare it with uses_if_present()", need.name()));
+  }
+  return need.answer(gpu_, sample_.build.toolkit).is_yes();
+}
+
+int Run::host_numa_node() const {
+  return std::max(gpu_.value(Attribute::host_numa_id).value_or(0), 0);  // -1 on a machine without NUMA
+}
+
+cudaMemLocation Run::host_pool_location() const {
+  if (gpu_.value(Attribute::host_numa_memory_pools) == 0) return {cudaMemLocationTypeHost, 0};
+  return {cudaMemLocationTypeHostNuma, host_numa_node()};
+}
+
+void Run::expect(const std::string& claim, bool holds) {
+  if (!holds) fail(Cause::wrong_result, "it is not true that " + claim);
+  fmt::print("ok: {}\n", claim);
+}
+
+void Run::metric(const std::string& name, double value, const std::string& unit) {
+  metrics_.push_back({name, value, unit});
+}
+
+void Run::compared(const std::string& what, std::size_t count, const std::optional<std::string>& mismatch) {
+  if (mismatch) fail(Cause::wrong_result, fmt::format("{}: {}", what, *mismatch));
+  values_compared_ += count;
+  fmt::print("ok: {} ({} value{})\n", what, count, count == 1 ? "" : "s");
+}
+
+void Run::expect_same_size(const std::string& what, std::size_t actual, std::size_t expected) {
+  if (actual != expected) fail(Cause::wrong_result, fmt::format("{}: {} values, expected {}", what, actual, expected));
+}
+
+}  // namespace shakedown

@@ -1,0 +1,135 @@
+#include <shakedown/sample.hpp>
+
+#include <chrono>
+#include <new>
+
+#include <fmt/format.h>
+
+#include <shakedown/driver.hpp>
+#include <shakedown/json.hpp>
+#include <shakedown/output_file.hpp>
+#include <shakedown/verdict.hpp>
+
+#include "arguments.hpp"
+
+namespace shakedown {
+namespace {
+
+bool mentions(const Description& sample, Capability capability) {
+  const auto is_it = [&](const Need& need) { return need.is(capability); };
+  return std::any_of(sample.needs.begin(), sample.needs.end(), is_it) ||
+         std::any_of(sample.uses_if_present.begin(), sample.uses_if_present.end(), is_it);
+}
+
+void call_lesson(Lesson lesson, Run& run) {
+  try {
+    CUDA_CHECK(cudaSetDevice(run.device()));
+    const Step step("lesson");
+    lesson(run);
+    CUDA_CHECK(cudaGetLastError());  // a launch that nobody checked; the synchronize would not report it
+    CUDA_CHECK(cudaDeviceSynchronize());
+  } catch (const std::bad_alloc&) {
+    fail(Cause::out_of_memory, "the host could not allocate memory");
+  }
+}
+
+Result run_lesson(Lesson lesson, Run& run) {
+  Result result;
+  try {
+    call_lesson(lesson, run);
+    result.pass();
+    if (run.values_compared() == 0) result.fail(Cause::no_verdict, "the lesson compared no values with a reference");
+  } catch (const Failure& failure) {
+    result.fail(failure.cause(), failure.what());
+  } catch (const std::exception& error) {
+    result.fail(Cause::crash, fmt::format("the lesson threw: {}", error.what()));
+  }
+  // Later errors mostly follow from the first, which a destructor or the lesson may have kept from getting here.
+  if (const std::optional<Failure> first = first_failure()) result.fail(first->cause(), first->what());
+  result.metrics = run.metrics();
+  return result;
+}
+
+Result decide_and_run(const Description& sample, const Arguments& arguments, Lesson lesson) {
+  const Platform platform = read_platform();
+  DriverReading driver = read_driver(platform);
+  if (std::optional<Result> verdict = check_machine(driver, platform, arguments.require_gpu)) return *verdict;
+  check_device_index(arguments.settings.device, driver.devices.size());
+  if (mentions(sample, Capability::nvrtc)) look_for_library("nvrtc", driver);
+
+  const DeviceFacts& gpu = driver.devices[arguments.settings.device];
+  fmt::print("{} on GPU {}, {}\n", sample.name, arguments.settings.device, gpu.name);
+  if (std::optional<Result> verdict = check_device(sample, gpu)) {
+    if (verdict->status == Status::waived && !sample.otherwise.empty()) {
+      fmt::print("For the portable way, see {}.\n", sample.otherwise);
+    }
+    return *verdict;
+  }
+
+  seed_random(arguments.seed);
+  Run run(sample, arguments.settings, gpu);
+  return run_lesson(lesson, run);
+}
+
+int give_verdict(const Description& sample, const Arguments& arguments, Lesson lesson) {
+  std::optional<OutputFile> json_file;
+  if (arguments.json_path) json_file.emplace(*arguments.json_path);
+
+  const auto start = std::chrono::steady_clock::now();
+  Result result = decide_and_run(sample, arguments, lesson);
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  result.sample = sample.name;
+  result.device = arguments.settings.device;
+
+  try {
+    if (json_file) json_file->write(json_text(result, 2) + "\n");
+  } catch (const std::system_error& error) {
+    result.fail(Cause::setup, fmt::format("{}; the verdict was {}", error.what(), verdict_line(result)));
+  }
+  fmt::print("{}\n", verdict_line(result));
+  return exit_code_for(result.status);
+}
+
+}  // namespace
+
+Sample::Sample(std::string summary, const char* name, const char* topic, Build build) {
+  description_.name = name;
+  description_.topic = topic;
+  description_.summary = std::move(summary);
+  description_.build = std::move(build);
+}
+
+Sample& Sample::needs(Need need) {
+  if (!need.is(Capability::gpu)) description_.needs.push_back(need);
+  return *this;
+}
+
+Sample& Sample::uses_if_present(Need need) {
+  description_.uses_if_present.push_back(need);
+  return *this;
+}
+
+Sample& Sample::otherwise(std::string portable_sample) {
+  description_.otherwise = std::move(portable_sample);
+  return *this;
+}
+
+Sample& Sample::option(const SizeOption& option) {
+  description_.options.push_back(option);
+  return *this;
+}
+
+int Sample::main(int argc, char** argv, Lesson lesson) const {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // in a pipe too, so that a crash loses no line
+  try {
+    const Arguments arguments = parse_arguments(description_, argc, argv);
+    if (!arguments.help && !arguments.describe) return give_verdict(description_, arguments, lesson);
+    fmt::print("{}", arguments.help ? *arguments.help : json_text(description_, 2) + "\n");
+    return exit_passed;
+  } catch (const UsageError& error) {
+    fmt::print(stderr, "{0}: {1}\nUsage: {0} [OPTION...]; --help lists them.\n", description_.name, error.what());
+    return exit_usage;
+  }
+}
+
+}  // namespace shakedown
