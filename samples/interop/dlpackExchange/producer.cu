@@ -1,0 +1,57 @@
+#include "producer.hpp"
+
+#include <stdexcept>
+
+#include <shakedown/resources.hpp>
+
+namespace producer {
+namespace {
+
+// The DLPack struct only points at the shape, the strides and the memory. This owns them for as long as it is out.
+template <class Managed>
+struct Loan {
+  Tensor tensor;
+  Managed managed{};
+};
+
+// DLPack carries no stream. The consumer names its own, and the producer makes that one wait, without blocking the
+// host.
+void order_after_producer(const Tensor& tensor, cudaStream_t consumer_stream) {
+  if (tensor.device.device_type == kDLCPU || tensor.stream == consumer_stream) return;
+  const shakedown::Event filled = shakedown::make_event();
+  CUDA_CHECK(cudaEventRecord(filled, tensor.stream));
+  CUDA_CHECK(cudaStreamWaitEvent(consumer_stream, filled));
+}
+
+template <class Managed>
+Managed* make_loan(const Tensor& tensor, cudaStream_t consumer_stream) {
+  order_after_producer(tensor, consumer_stream);
+  auto* loan = new Loan<Managed>{tensor};
+  DLTensor& view = loan->managed.dl_tensor;
+  view.data = tensor.memory.get();
+  view.byte_offset = tensor.byte_offset;
+  view.device = tensor.device;
+  view.dtype = tensor.dtype;
+  view.ndim = static_cast<int32_t>(tensor.shape.size());
+  view.shape = loan->tensor.shape.data();
+  view.strides = loan->tensor.strides.data();
+  loan->managed.manager_ctx = loan;
+  loan->managed.deleter = [](Managed* self) { delete static_cast<Loan<Managed>*>(self->manager_ctx); };
+  return &loan->managed;
+}
+
+}  // namespace
+
+DLManagedTensorVersioned* lend(const Tensor& tensor, cudaStream_t consumer_stream) {
+  auto* managed = make_loan<DLManagedTensorVersioned>(tensor, consumer_stream);
+  managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+  managed->flags = tensor.read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  return managed;
+}
+
+DLManagedTensor* lend_legacy(const Tensor& tensor, cudaStream_t consumer_stream) {
+  if (tensor.read_only) throw std::invalid_argument("the legacy struct can't say that a tensor is read-only");
+  return make_loan<DLManagedTensor>(tensor, consumer_stream);
+}
+
+}  // namespace producer

@@ -1,0 +1,79 @@
+// Managed pages move when they are touched, and that is slow. Tell the driver what is coming.
+//   page faults   the kernel stops at each page that is still on the host
+//   prefetch      all pages move in bulk, before the kernel starts
+//   read-mostly   advice keeps a copy on both sides, so data that is only read moves once
+#include <shakedown/sample.hpp>
+namespace sd = shakedown;
+
+constexpr sd::SizeOption elements{"elements", "floats to move", /*quick*/ 4'000'037, /*bench*/ 1 << 26};
+const auto sample = sd::Sample("Page faults against prefetch and advice, for managed memory")
+                        .needs(sd::Capability::managed_memory)
+                        .needs(sd::Capability::concurrent_managed_access)
+                        .otherwise("managedAllocation")
+                        .option(elements);
+
+constexpr cudaMemLocation host{cudaMemLocationTypeHost, 0};
+
+__global__ void square(const float* in, float* out, size_t count) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < count) out[i] = in[i] * in[i];
+}
+
+void lesson(sd::Run& run) {
+  const size_t count = run.value(elements);
+  const size_t bytes = count * sizeof(float);
+  const cudaMemLocation gpu = run.device_location();
+  const sd::Stream stream = sd::make_stream();
+  const sd::DeviceBuffer<float> out(count);
+
+  sd::DevicePtr<float> in;
+  CUDA_CHECK(cudaMallocManaged(in.out(), bytes));
+  sd::fill_random(in, count);
+  std::vector<float> expected(count);
+  for (size_t i = 0; i < count; ++i) expected[i] = in[i] * in[i];
+
+  const auto launch = [&] {
+    square<<<sd::divide_rounding_up(count, 256), 256, 0, stream>>>(in, out, count);
+    CUDA_CHECK(cudaGetLastError());
+  };
+  const auto prefetch_to = [&](cudaMemLocation place) {
+    CUDA_CHECK(cudaMemPrefetchAsync(in.get(), bytes, place, /*flags*/ 0, stream));
+  };
+  const auto prefetch_and_launch = [&] {
+    prefetch_to(gpu);
+    launch();
+  };
+  const auto start_on_host = [&] { prefetch_to(host); };
+
+  // The pages must cross the bus, and nothing crosses it faster than a copy from pinned memory.
+  const sd::PinnedPtr<float> pinned = sd::make_pinned<float>(count);
+  const auto pinned_copy = [&] { CUDA_CHECK(cudaMemcpyAsync(out, pinned, bytes, cudaMemcpyHostToDevice, stream)); };
+
+  sd::Benchmark(run, bytes)
+      .version("page faults", launch, /*prepare*/ start_on_host)
+      .version("prefetch", prefetch_and_launch, /*prepare*/ start_on_host)
+      .ceiling("a pinned copy", pinned_copy)
+      .check_and_time([&] { out.poison(); },
+                      [&](const std::string& version) { run.expect_equal(version, out.to_host(), expected); });
+
+  // When both sides read the same data, its pages go to and fro, unless the driver may keep two copies.
+  const auto time_after_host_read = [&](const std::string& version) {
+    out.poison();
+    const auto read_on_both_sides = [&] {
+      launch();
+      CUDA_CHECK(cudaStreamSynchronize(stream));
+      prefetch_to(host);
+    };
+    sd::report_time(run, version, launch, /*prepare*/ read_on_both_sides);
+    run.expect_equal(version, out.to_host(), expected);
+  };
+  time_after_host_read("read again, with no advice");
+  CUDA_CHECK(cudaMemAdvise(in.get(), bytes, cudaMemAdviseSetReadMostly, gpu));
+  time_after_host_read("read again, advised read-mostly");
+
+  int advised = 0;
+  CUDA_CHECK(cudaMemRangeGetAttribute(&advised, sizeof advised, cudaMemRangeAttributeReadMostly, in, bytes));
+  run.expect("the driver holds the advice", advised == 1);
+}
+
+int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }
