@@ -1,0 +1,10 @@
+// The runner's commands. Each parses its own arguments, and returns the exit code or throws a UsageError.
+#pragma once
+
+namespace shakedown {
+
+// `argv[0]` is the runner as the user called it, and the command's name has been taken out.
+int run_command(int argc, const char* const* argv);
+int list_command(int argc, const char* const* argv);
+
+}  // namespace shakedown

@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <shakedown/json.hpp>
+#include <shakedown/output_file.hpp>
+
+#include "commands.hpp"
+#include "discover.hpp"
+#include "escape.hpp"
+#include "selection.hpp"
+#include "terminal.hpp"
+
+namespace shakedown {
+namespace {
+
+std::string list_text(std::vector<Program> programs) {
+  std::stable_sort(programs.begin(), programs.end(),
+                   [](const Program& a, const Program& b) { return a.topic < b.topic; });
+  std::string text;
+  const std::string* topic = nullptr;
+  for (const Program& program : programs) {
+    if (topic == nullptr || *topic != program.topic)
+      text += (program.topic.empty() ? "(no topic)" : one_line(program.topic)) + "\n";
+    topic = &program.topic;
+    if (program.failure) {
+      text += fmt::format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.failure->message));
+    } else {
+      text += fmt::format("  {:<28} {}\n  {:<28} needs {}\n", one_line(program.name), one_line(program.summary), "",
+                          one_line(fmt::format("{}", fmt::join(program.needs, ", "))));
+    }
+  }
+  return text;
+}
+
+std::string list_json(const std::vector<Program>& programs) {
+  Json samples = Json::array();
+  for (const Program& program : programs) {
+    samples.push_back({{"name", program.name},
+                       {"topic", program.topic},
+                       {"summary", program.summary},
+                       {"needs", program.needs},
+                       {"error", program.failure ? Json(program.failure->message) : Json()}});
+  }
+  return json_text({{"samples", samples}}, 2) + "\n";
+}
+
+}  // namespace
+
+int list_command(int argc, const char* const* argv) {
+  CommandLine line = selecting_command_line("shakedown list", "List the samples and their needs. It touches no GPU.");
+  line.option("json", "FILE", "write the list there too; - is standard output").parse(argc, argv);
+  if (line.has("help")) {
+    Terminal().print(line.help());
+    return exit_passed;
+  }
+  std::optional<OutputFile> json_file;
+  if (const auto path = line.value("json")) json_file.emplace(*path);
+
+  Children children;
+  const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds());
+  Terminal().print(list_text(programs));
+  if (json_file) json_file->write(list_json(programs));
+  const auto is_broken = [](const Program& program) { return program.failure.has_value(); };
+  return std::any_of(programs.begin(), programs.end(), is_broken) ? exit_failed : exit_passed;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,80 @@
+// The `shakedown` program: picks the command, and turns what it throws into an exit code.
+#include <fcntl.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include <shakedown/output_file.hpp>
+#include <shakedown/result.hpp>
+
+#include "children.hpp"
+#include "commands.hpp"
+#include "escape.hpp"
+
+namespace shakedown {
+namespace {
+
+struct NamedCommand {
+  std::string_view name;
+  std::string_view job;
+  int (*call)(int argc, const char* const* argv);
+};
+
+constexpr std::array<NamedCommand, 2> commands{{
+    {"run", "run samples, each in its own process (the default)", run_command},
+    {"list", "list the samples and their needs", list_command},
+}};
+
+std::string overview() {
+  std::string text =
+      "Runs CUDA samples that check themselves.\n\nUsage: shakedown [COMMAND] [OPTION...] [NAME or GLOB...]\n\n";
+  for (const NamedCommand& command : commands) text += fmt::format("  {:<8}{}\n", command.name, command.job);
+  return text + "\n'shakedown COMMAND --help' lists a command's options, and --version prints the version.\n";
+}
+
+int dispatch(std::vector<const char*> words) {
+  const std::string_view first = words.size() > 1 ? words[1] : "";
+  if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
+    write_all(STDOUT_FILENO, first == "--version" ? "shakedown " SHAKEDOWN_VERSION "\n" : overview());
+    return exit_passed;
+  }
+  const NamedCommand* chosen = &commands.front();
+  for (const NamedCommand& command : commands) {
+    if (command.name != first) continue;
+    chosen = &command;
+    words.erase(words.begin() + 1);
+  }
+  return chosen->call(static_cast<int>(words.size()), words.data());
+}
+
+// If one of them is closed, the next file that we open would take its number, and get its text.
+void open_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+int complain(const std::exception& error, int exit_code) {
+  write_all(STDERR_FILENO, "shakedown: " + one_line(error.what()) + "\n");
+  return exit_code;
+}
+
+}  // namespace
+}  // namespace shakedown
+
+int main(int argc, char** argv) {
+  using namespace shakedown;
+  open_standard_streams();
+  try {
+    return dispatch({argv, argv + argc});
+  } catch (const Interrupted& interrupted) {
+    return 128 + interrupted.signal;
+  } catch (const UsageError& error) {
+    return complain(error, exit_usage);
+  } catch (const std::exception& error) {
+    return complain(error, exit_failed);
+  }
+}

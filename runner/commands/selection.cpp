@@ -1,0 +1,21 @@
+#include "selection.hpp"
+
+#include <filesystem>
+
+namespace shakedown {
+
+CommandLine selecting_command_line(const std::string& program, const std::string& summary) {
+  CommandLine line(program, summary, "[NAME or GLOB...]");
+  line.option("exclude", "GLOB", "leave these samples out; may be repeated")
+      .option("samples-dir", "DIR", "take the samples from there (default: 'samples' beside the runner)");
+  return line;
+}
+
+Selection read_selection(const CommandLine& line) {
+  const std::optional<std::string> given = line.value("samples-dir");
+  const std::string folder =
+      given ? *given : (std::filesystem::canonical("/proc/self/exe").parent_path() / "samples").string();
+  return {folder, !given, line.operands(), line.values("exclude")};
+}
+
+}  // namespace shakedown

@@ -1,0 +1,48 @@
+#include "terminal.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <utility>
+
+#include <shakedown/output_file.hpp>
+
+#include "escape.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr const char* erase_line = "\r\033[K";
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::size_t columns() {
+  winsize size{};
+  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;  // a serial console says 0
+  return known ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Terminal::Terminal()
+    : live_(isatty(STDOUT_FILENO) != 0 && environment("TERM") != "dumb"),
+      colour_(live_ && environment("NO_COLOR").empty()) {}
+
+// A failed write is ignored: the reports and the exit code matter even if nobody is reading.
+void Terminal::print(const std::string& lines) {
+  write_all(STDOUT_FILENO, (std::exchange(showing_progress_, false) ? erase_line : "") + lines);
+}
+
+void Terminal::show_progress(const std::string& line) {
+  if (!live_) return;
+  // A line that wraps can't be erased. Cutting may split a character, whose bytes are then spelt out: so cut again.
+  const std::size_t room = columns() - 1;
+  print(printable(line.substr(0, room)).substr(0, room));
+  showing_progress_ = true;
+}
+
+}  // namespace shakedown

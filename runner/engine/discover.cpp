@@ -1,0 +1,109 @@
+#include "discover.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include <fmt/format.h>
+
+#include <shakedown/json.hpp>
+
+#include "bounded_log.hpp"
+#include "judge.hpp"
+#include "suggest.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double longest_describe_seconds = 10;
+constexpr std::size_t describes_at_once = 8;
+
+bool matches(const std::string& pattern, const std::string& name) {
+  return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+}
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return matches(pattern, name); });
+}
+
+bool is_program(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  if (matches_any({".*", "*.so", "*.so.*"}, name)) return false;
+  std::error_code error;
+  const fs::file_status status = entry.status(error);
+  if (status.type() == fs::file_type::not_found) return true;  // a dangling link must fail, not vanish
+  const fs::perms executable = fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
+  return fs::is_regular_file(status) && (status.permissions() & executable) != fs::perms::none;
+}
+
+std::vector<std::string> programs_in(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (is_program(*entry)) names.push_back(entry->path().filename());
+  }
+  if (error) throw UsageError(fmt::format("can't read the samples folder '{}': {}", folder, error.message()));
+  if (names.empty()) throw UsageError(fmt::format("the samples folder '{}' holds no executable file", folder));
+  return names;
+}
+
+void read_description(const Outcome& outcome, Program& program) {
+  program.failure = judge_abnormal_end(outcome, "its --describe");
+  if (program.failure) return;
+  try {
+    if (outcome.ending.code != 0) throw std::runtime_error(fmt::format("it exited with {}", outcome.ending.code));
+    const Json description = parse_json(outcome.output);
+    description.at("needs").get_to(program.needs);
+    description.at("topic").get_to(program.topic);
+    description.at("summary").get_to(program.summary);
+  } catch (const std::exception& error) {
+    Result& failure = program.failure.emplace();
+    failure.fail(Cause::no_verdict, "its --describe gave no description: " + shortened(error.what(), 400));
+    failure.log = outcome.output + outcome.errors;
+  }
+}
+
+}  // namespace
+
+bool Program::has_need(const std::string& need) const {
+  return std::find(needs.begin(), needs.end(), need) != needs.end();
+}
+
+std::vector<std::string> select_names(const std::vector<std::string>& names, const Selection& selection) {
+  for (const std::vector<std::string>* patterns : {&selection.patterns, &selection.excludes}) {
+    for (const std::string& pattern : *patterns) {
+      if (std::none_of(names.begin(), names.end(), [&](const std::string& name) { return matches(pattern, name); })) {
+        throw UsageError(fmt::format("no sample matches '{}'.{}", pattern, suggestion(pattern, names)));
+      }
+    }
+  }
+  std::vector<std::string> selected;
+  std::copy_if(names.begin(), names.end(), std::back_inserter(selected), [&](const std::string& name) {
+    return (selection.patterns.empty() || matches_any(selection.patterns, name)) &&
+           !matches_any(selection.excludes, name);
+  });
+  if (selected.empty()) throw UsageError("--exclude leaves no sample");
+  std::sort(selected.begin(), selected.end());
+  return selected;
+}
+
+std::vector<Program> discover(Children& children, const Selection& selection, double timeout_seconds) {
+  std::vector<Program> programs;
+  std::vector<Command> commands;
+  for (const std::string& name : select_names(programs_in(selection.samples_dir), selection)) {
+    Program& program = programs.emplace_back();
+    program.name = name;
+    program.path = fs::path(selection.samples_dir) / name;
+    commands.push_back(
+        {{program.path, "--describe"}, {}, std::min(timeout_seconds, longest_describe_seconds), /*errors_apart=*/true});
+  }
+  const std::vector<Outcome> outcomes = children.run_all(commands, describes_at_once);
+  for (std::size_t i = 0; i < programs.size(); ++i) read_description(outcomes[i], programs[i]);
+  return programs;
+}
+
+}  // namespace shakedown

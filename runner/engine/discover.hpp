@@ -1,0 +1,30 @@
+// Finds the samples in a folder, and asks each what it is.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "children.hpp"
+#include "report.hpp"
+
+namespace shakedown {
+
+struct Program {
+  std::string name;  // of its file
+  std::string path;
+  std::string topic;
+  std::string summary;
+  std::vector<std::string> needs;
+  std::optional<Result> failure;  // if set, this is its verdict, and it is not run
+
+  bool has_need(const std::string& need) const;
+};
+
+// Sorted. Throws a UsageError for a pattern that matches nothing, or if nothing is left.
+std::vector<std::string> select_names(const std::vector<std::string>& names, const Selection& selection);
+
+// Throws a UsageError, likewise, and for a folder with no sample in it.
+std::vector<Program> discover(Children& children, const Selection& selection, double timeout_seconds);
+
+}  // namespace shakedown

@@ -1,0 +1,25 @@
+// Turns how a sample ended, and the result file that it wrote, into its verdict. Its printed text plays no part.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <shakedown/result.hpp>
+
+#include "report.hpp"
+#include "warden.hpp"
+
+namespace shakedown {
+
+inline constexpr std::size_t result_file_limit = std::size_t{64} << 10;
+
+// The failure of a process that didn't get to exit by itself. `subject` begins the message.
+std::optional<Result> judge_abnormal_end(const Outcome& outcome, const std::string& subject);
+
+Result judge(const Outcome& outcome, const std::optional<std::string>& result_file);
+
+// Fails a waiver that --require-gpu or --require forbids.
+void apply_demands(const RunOptions& options, Result& result);
+
+}  // namespace shakedown

@@ -1,0 +1,51 @@
+#include "machine.hpp"
+
+#include <sys/utsname.h>
+
+#include <shakedown/driver.hpp>
+#include <shakedown/json.hpp>
+#include <shakedown/output_file.hpp>
+#include <shakedown/verdict.hpp>
+
+#include "judge.hpp"
+
+namespace shakedown {
+namespace {
+
+int print_gpus() {
+  const OutputFile answer("-");  // whatever the driver prints then goes to standard error
+  const Platform platform = read_platform();
+  DriverReading driver = read_driver(platform);
+  look_for_library("nvrtc", driver);
+  const std::optional<Result> problem = check_machine(driver, platform, /*require_gpu=*/false);
+  answer.write(json_text({{"devices", driver.devices}, {"problem", problem ? problem->message : ""}}));
+  return 0;
+}
+
+}  // namespace
+
+Survey survey_machine(Children& children, double timeout_seconds) {
+  Survey survey;
+  utsname system{};
+  uname(&system);
+  survey.machine.host = system.nodename;
+  survey.machine.architecture = system.machine;
+
+  const Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
+  const Outcome outcome = children.run_all({probe}, 1).front();
+  survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
+  if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
+    survey.failure.emplace().fail(Cause::setup, "the driver ended the process that asked it for its GPUs");
+    survey.failure->log = outcome.errors;
+  }
+  if (survey.failure) {
+    survey.machine.gpu_problem = survey.failure->message;
+    return survey;
+  }
+  const Json answer = parse_json(outcome.output);
+  answer.at("devices").get_to(survey.machine.devices);
+  answer.at("problem").get_to(survey.machine.gpu_problem);
+  return survey;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,18 @@
+// The machine's facts, read in a child: the runner's own process never starts CUDA, so a hung driver can't hang it.
+#pragma once
+
+#include <optional>
+
+#include "children.hpp"
+#include "report.hpp"
+
+namespace shakedown {
+
+struct Survey {
+  Machine machine;
+  std::optional<Result> failure;  // the driver hung, or crashed the child
+};
+
+Survey survey_machine(Children& children, double timeout_seconds);
+
+}  // namespace shakedown

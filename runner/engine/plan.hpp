@@ -1,0 +1,39 @@
+// What runs on which GPU, and what may run beside what.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "discover.hpp"
+#include "report.hpp"
+
+namespace shakedown {
+
+inline constexpr std::size_t job_limit = 10'000;
+
+struct Job {
+  const Program* program = nullptr;
+  int device = 0;
+  int attempt = 1;
+  bool alone_on_gpu = false;
+  bool alone_on_machine = false;
+};
+
+// The GPUs to test. With none, each sample still runs once, to give its own verdict.
+std::vector<int> chosen_devices(const RunOptions& options, const Machine& machine);
+
+// Throws a UsageError for a device that isn't there, or more jobs than the limit.
+std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOptions& options, const Machine& machine);
+
+// The place in `waiting` of the job to start next: the first that may run, on the least busy GPU.
+std::optional<std::size_t> next_job(const std::vector<Job>& waiting, const std::vector<Job>& running);
+
+// Throws a UsageError for a --require that names no capability.
+void check_required_names(const std::vector<Program>& programs, const RunOptions& options);
+
+// A failure for each --require that a GPU lacks, and that no selected sample would bring to light.
+std::vector<Result> unmet_demands(const std::vector<Program>& programs, const RunOptions& options,
+                                  const Machine& machine);
+
+}  // namespace shakedown

@@ -1,0 +1,134 @@
+#include "schedule.hpp"
+
+#include <sys/stat.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "judge.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Where samples write their results.
+class ResultFolder {
+ public:
+  ResultFolder() {
+    const char* const parent = std::getenv("TMPDIR");
+    std::string pattern = std::string(parent != nullptr && *parent != '\0' ? parent : "/tmp") + "/shakedown-XXXXXX";
+    const std::string failure = "can't make the folder " + pattern + " (set TMPDIR to choose its place)";
+    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), failure);
+    path_ = fs::absolute(pattern);
+  }
+  ResultFolder(const ResultFolder&) = delete;
+  ResultFolder& operator=(const ResultFolder&) = delete;
+  ~ResultFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::string file(std::size_t id) const { return path_ / (std::to_string(id) + ".json"); }
+
+  // Reads just past the limit, and never waits: the sample may have left anything there, a pipe too.
+  std::optional<std::string> take(std::size_t id) const {
+    const Descriptor descriptor(open(file(id).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    unlink(file(id).c_str());
+    struct stat status{};
+    if (fstat(descriptor.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    std::string text(result_file_limit + 1, '\0');
+    text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(descriptor.get(), text.data(), text.size()), 0)));
+    return text;
+  }
+
+ private:
+  fs::path path_;
+};
+
+class Schedule {
+ public:
+  Schedule(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer)
+      : children_(children), waiting_(std::move(waiting)), report_(report), observer_(observer) {}
+
+  void run() {
+    do {
+      start_more();
+      wait_for_one();
+    } while (!waiting_.empty() || !running_.empty());
+    report_.running.clear();
+  }
+
+ private:
+  void start_more() {
+    const std::size_t already_started = running_.size();
+    while (running_.size() < report_.options.jobs) {
+      const std::optional<std::size_t> next = next_job(waiting_, running_);
+      if (!next) break;
+      const Job job = waiting_[*next];
+      waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(*next));
+      if (job.program->failure) {
+        record(job, *job.program->failure);
+      } else {
+        running_.push_back(job);
+        ids_.push_back(next_id_++);
+      }
+    }
+
+    report_.running.clear();
+    for (const Job& job : running_) report_.running.push_back({job.program->name, job.device, job.attempt});
+    observer_.changed();
+    for (std::size_t i = already_started; i < running_.size(); ++i) children_.start(ids_[i], command(i));
+  }
+
+  Command command(std::size_t place) const {
+    const Job& job = running_[place];
+    const RunOptions& options = report_.options;
+    Command command;
+    command.argv = {job.program->path, "--device", std::to_string(job.device), "--json", results_.file(ids_[place])};
+    if (options.bench) command.argv.emplace_back("--bench");
+    if (options.require_gpu) command.argv.emplace_back("--require-gpu");
+    command.timeout_seconds = options.timeout_seconds();
+    return command;
+  }
+
+  void wait_for_one() {
+    std::vector<Children::Finished> finished;
+    while (!running_.empty() && finished.empty()) {
+      observer_.waiting();
+      finished = children_.wait(std::chrono::milliseconds(250));
+    }
+    for (const auto& [id, outcome] : finished) {
+      const auto place = std::find(ids_.begin(), ids_.end(), id) - ids_.begin();
+      record(running_[place], judge(outcome, results_.take(id)));
+      running_.erase(running_.begin() + place);
+      ids_.erase(ids_.begin() + place);
+    }
+  }
+
+  void record(const Job& job, Result result) {
+    result.sample = job.program->name;
+    result.device = job.device;
+    result.attempt = job.attempt;
+    apply_demands(report_.options, result);
+    report_.add(std::move(result));
+    observer_.finished(report_.results.back());
+  }
+
+  Children& children_;
+  std::vector<Job> waiting_;
+  std::vector<Job> running_;
+  std::vector<std::size_t> ids_;  // of the running jobs, in the same order
+  std::size_t next_id_ = 0;
+  Report& report_;
+  const Observer& observer_;
+  ResultFolder results_;
+};
+
+}  // namespace
+
+void run_jobs(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer) {
+  Schedule(children, std::move(waiting), report, observer).run();
+}
+
+}  // namespace shakedown

@@ -1,0 +1,23 @@
+// Runs the planned jobs, and keeps the report up to date.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "children.hpp"
+#include "plan.hpp"
+#include "report.hpp"
+
+namespace shakedown {
+
+struct Observer {
+  std::function<void(const Result&)> finished;
+  // The report has changed. This comes before the jobs in `running` start, since one of them may lock the board up.
+  std::function<void()> changed;
+  std::function<void()> waiting;  // a few times a second
+};
+
+// Throws Interrupted, and `report.running` then holds what was running.
+void run_jobs(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer);
+
+}  // namespace shakedown

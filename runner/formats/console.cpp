@@ -1,0 +1,193 @@
+#include "console.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <sstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "escape.hpp"
+#include "summary.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr std::size_t log_lines_shown = 30;
+constexpr std::size_t longest_line_shown = 400;
+
+std::string status_word(Status status, const ConsoleStyle& style) {
+  const auto paint = [&](const char* word, int colour) {
+    return style.colour ? fmt::format("\033[1;{}m{}\033[0m", colour, word) : word;
+  };
+  if (status == Status::passed) return paint("PASSED", 32);
+  return status == Status::waived ? paint("WAIVED", 33) : paint("FAILED", 31);
+}
+
+bool several_gpus(const Report& report) { return report.machine.devices.size() > 1; }
+
+std::string place_of(const Report& report, const std::string& sample, int device) {
+  return one_line(sample) + (several_gpus(report) ? fmt::format(" on GPU {}", device) : "");
+}
+
+std::string speed_of(const Result& result) {
+  std::string text;
+  for (const Metric& metric : result.metrics) {
+    if (metric.name == "throughput") text = fmt::format("{:.1f} {}, ", metric.value, one_line(metric.unit)) + text;
+    if (metric.name == "of_limit") text += fmt::format("{:.2f} of the limit", metric.value);
+  }
+  return text;
+}
+
+// Every line gets `margin`, so that a child's text can't pass for one of ours.
+std::string last_lines(const std::string& text, const std::string& margin) {
+  std::deque<std::string> lines;
+  std::size_t left_out = 0;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    if (line.size() > longest_line_shown) line = line.substr(0, longest_line_shown) + "...";
+    lines.push_back(margin + printable(line) + "\n");
+    if (lines.size() > log_lines_shown) {
+      lines.pop_front();
+      ++left_out;
+    }
+  }
+  if (left_out > 0) lines.push_front(fmt::format("{}[{} earlier lines]\n", margin, left_out));
+  return fmt::format("{}", fmt::join(lines, ""));
+}
+
+// The summary prints the verdict and the explanation in its own way.
+std::string output_of(const Result& result) {
+  std::string log = result.log;
+  for (const std::string& repeated : {verdict_line(result) + "\n", result.explanation}) {
+    if (const std::size_t at = log.rfind(repeated); at != std::string::npos) log.erase(at, repeated.size());
+  }
+  return log;
+}
+
+std::string repeat_command(const Report& report, const Result& result, const ConsoleStyle& style) {
+  const RunOptions& options = report.options;
+  std::string command = shell_word(style.runner) + " run";
+  if (!options.selection.default_dir) command += " --samples-dir " + shell_word(options.selection.samples_dir);
+  if (several_gpus(report)) command += fmt::format(" --device {}", result.device);
+  if (options.timeout) command += fmt::format(" --timeout {}", *options.timeout);
+  if (options.bench) command += " --bench";
+  if (options.require_gpu) command += " --require-gpu";
+  for (const std::string& name : options.required) command += " --require " + shell_word(name);
+  if (is_check_name(result.sample)) return command;
+  return command + (result.sample.rfind('-', 0) == 0 ? " -- " : " ") + shell_word(result.sample);
+}
+
+// With --repeat, the same thing often happens many times.
+struct Repeated {
+  const Result* first;
+  std::size_t times;
+};
+
+std::vector<Repeated> fold_repeats(const Group& group) {
+  std::vector<Repeated> folded;
+  for (const Result* result : group.results) {
+    const auto same = std::find_if(folded.begin(), folded.end(), [&](const Repeated& seen) {
+      return seen.first->sample == result->sample && seen.first->device == result->device;
+    });
+    if (same == folded.end()) {
+      folded.push_back({result, 1});
+    } else {
+      ++same->times;
+    }
+  }
+  return folded;
+}
+
+std::string title_of(const Report& report, const Repeated& repeated) {
+  const std::string place = place_of(report, repeated.first->sample, repeated.first->device);
+  if (report.options.repeat == 1) return place;
+  return fmt::format("{} ({} of {} attempts)", place, repeated.times, report.options.repeat);
+}
+
+std::string group_heading(const Group& group, const ConsoleStyle& style) {
+  return fmt::format("\n{} {}: {}\n", group.results.size(), status_word(group.results.front()->status, style),
+                     one_line(group.cause));
+}
+
+std::string waiver_group(const Report& report, const Group& group, const ConsoleStyle& style) {
+  std::string text = group_heading(group, style) + "  " + one_line(group.key) + "\n";
+  if (group.results.size() == report.results.size()) return text;
+  std::vector<std::string> titles;
+  for (const Repeated& repeated : fold_repeats(group)) titles.push_back(title_of(report, repeated));
+  return text + fmt::format("  {}\n", fmt::join(titles, ", "));
+}
+
+std::string failure_group(const Report& report, const Group& group, const ConsoleStyle& style) {
+  std::string text = group_heading(group, style) + last_lines(group.results.front()->explanation, "  ");
+  const Result* previous = nullptr;
+  for (const Repeated& repeated : fold_repeats(group)) {
+    const Result& result = *repeated.first;
+    const bool as_above = previous != nullptr && previous->message == result.message;
+    text += fmt::format("  {}: {}\n", title_of(report, repeated), as_above ? "the same" : one_line(result.message));
+    text += last_lines(output_of(result), "    | ");
+    text += fmt::format("    To repeat: {}\n", repeat_command(report, result, style));
+    previous = &result;
+  }
+  return text;
+}
+
+std::string running_names(const Report& report) {
+  std::vector<std::string> names;
+  names.reserve(report.running.size());
+  for (const Running& job : report.running) names.push_back(place_of(report, job.sample, job.device));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace
+
+std::string console_heading(const Report& report) {
+  const Machine& machine = report.machine;
+  std::string text =
+      fmt::format("Shakedown {}, built with CUDA {}\n", SHAKEDOWN_VERSION, version_text(SHAKEDOWN_TOOLKIT_VERSION));
+  for (std::size_t i = 0; i < machine.devices.size(); ++i) {
+    const DeviceFacts& gpu = machine.devices[i];
+    text += fmt::format("GPU {}: {}, sm_{}, {} MiB, driver for CUDA {}\n", i, one_line(gpu.name),
+                        gpu.compute_capability(), gpu.memory_bytes >> 20, version_text(gpu.driver));
+  }
+  return text + (machine.devices.empty() ? "No GPU can be used.\n\n" : "\n");
+}
+
+std::string console_result(const Report& report, const Result& result, const ConsoleStyle& style) {
+  std::string line =
+      fmt::format("{}  {:<{}}", status_word(result.status, style), one_line(result.sample), style.name_width);
+  if (several_gpus(report)) line += fmt::format("  GPU {}", result.device);
+  if (report.options.repeat > 1)
+    line += fmt::format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat).size());
+  line += fmt::format("  {:6.2f} s", result.seconds);
+
+  std::string note = one_line(cause_of(result));
+  if (result.status == Status::waived) note = "needs " + note;
+  if (result.status == Status::passed) note = report.options.bench ? speed_of(result) : "";
+  return line + (note.empty() ? "" : "  " + note) + "\n";
+}
+
+std::string console_progress(const Report& report) {
+  return fmt::format("[{}/{}] {:.0f} s, running {}", report.results.size(), report.planned, report.seconds,
+                     running_names(report));
+}
+
+std::string console_summary(const Report& report, const ConsoleStyle& style) {
+  const Summary summary = summarize(report.results);
+  std::string text;
+  for (const Group& group : summary.waivers) text += waiver_group(report, group, style);
+  for (const Group& group : summary.failures) text += failure_group(report, group, style);
+
+  text += fmt::format("\n{} passed, {} waived, {} failed in {:.1f} s\n", summary.passed, summary.waived, summary.failed,
+                      report.seconds);
+  if (!report.complete) {
+    text += fmt::format("Stopped early, after {} of {} runs.", report.results.size(), report.planned);
+    text += report.running.empty() ? "\n" : fmt::format(" Running then: {}.\n", running_names(report));
+  } else if (summary.passed == 0 && summary.failed == 0) {
+    text += "Nothing ran on a GPU: every sample was waived.";
+    text += report.machine.devices.empty() ? " To make that a failure, use --require-gpu.\n" : "\n";
+  }
+  return text;
+}
+
+}  // namespace shakedown

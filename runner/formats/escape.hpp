@@ -1,0 +1,19 @@
+// Text from users and child processes stays text, wherever it is put.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace shakedown {
+
+// Valid UTF-8, in which control characters but newline and tab, and bytes that are no UTF-8, are written as \xNN.
+std::string printable(std::string_view text);
+// The same, with newlines and tabs as spaces.
+std::string one_line(std::string_view text);
+// For an element's content or an attribute's value.
+std::string xml_text(std::string_view text);
+std::string xml_attribute(std::string_view text);
+// One word for a shell. It is plain POSIX unless the text holds something unprintable, which needs $'...'.
+std::string shell_word(std::string_view text);
+
+}  // namespace shakedown

@@ -1,0 +1,55 @@
+// The runner's children, each under a warden, and the signals that interrupt the runner.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "descriptor.hpp"
+#include "warden.hpp"
+
+namespace shakedown {
+
+// Thrown out of a wait by SIGINT, SIGTERM, SIGQUIT or SIGHUP.
+struct Interrupted {
+  int signal;
+};
+
+class Children {
+ public:
+  struct Finished {
+    std::size_t id;
+    Outcome outcome;
+  };
+
+  // From here on the interrupting signals stay blocked, so that the report is saved whenever one comes.
+  Children();
+  // Stops those that still run, and waits until they are gone.
+  ~Children();
+
+  void start(std::size_t id, const Command& command);
+  std::size_t count() const { return wardens_.size(); }
+
+  // Returns those that have finished. It may return early, with none.
+  std::vector<Finished> wait(std::chrono::milliseconds limit);
+
+  // Runs all of them, `at_once` at a time, while no others run. The outcomes are in the same order.
+  std::vector<Outcome> run_all(const std::vector<Command>& commands, std::size_t at_once);
+
+ private:
+  struct Warden {
+    std::size_t id;
+    pid_t pid;
+    Descriptor channel;
+    std::string message;
+  };
+
+  Descriptor interruptions_;
+  std::vector<Warden> wardens_;
+  bool lost_a_warden_ = false;
+};
+
+}  // namespace shakedown
