@@ -8,10 +8,15 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_CXX_STANDARD 17)
+
 include(common/cmake/Toolkit.cmake)
 include(common/cmake/Dependencies.cmake)
 include(common/cmake/AddSample.cmake)
 enable_testing()
+
+add_custom_target(programs)  # the samples and the runner, without the tests
 
 add_subdirectory(common)
 add_subdirectory(runner)

@@ -18,3 +18,4 @@ add_executable(shakedown commands/list.cpp commands/main.cpp commands/report_fil
 shakedown_configure_target(shakedown)
 target_link_libraries(shakedown PRIVATE shakedown_formats)
 set_target_properties(shakedown PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(programs shakedown)

@@ -43,6 +43,7 @@ function(shakedown_add_sample)
   shakedown_add_sample_program(${name} ${topic} ${sample_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE ${sample_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/samples)
+  add_dependencies(programs ${name})
 
   shakedown_add_gpu_test(${name} "sample;${topic}" ${name})
   if(sample_TIMEOUT)

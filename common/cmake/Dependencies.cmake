@@ -29,7 +29,7 @@ if(NOT TARGET nlohmann_json::nlohmann_json)
 endif()
 
 # DLPack's CMake package gives a wrong version, so ask the header: only 1.x has the versioned struct.
-find_path(dlpack_headers dlpack/dlpack.h HINTS ${DLPACK_INCLUDE_DIR} NO_CACHE)
+find_path(dlpack_headers dlpack/dlpack.h HINTS ${DLPACK_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/.deps/dlpack/include NO_CACHE)
 if(dlpack_headers)
   file(STRINGS ${dlpack_headers}/dlpack/dlpack.h dlpack_is_1x REGEX "^#define DLPACK_MAJOR_VERSION 1$")
 endif()

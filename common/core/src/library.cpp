@@ -7,9 +7,9 @@ namespace shakedown {
 Library load_library(const std::string& soname) {
   if (void* handle = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL)) return {handle, true, ""};
   const std::string error = dlerror();
-  // The loader blames the name that was asked for only if it found no such file. A truncated file is blamed by its
-  // path, and a missing dependency by the dependency's name.
-  const bool absent = error.rfind(soname + ": cannot open shared object file: No such file", 0) == 0;
+  // A truncated file gets other words, and a missing dependency is blamed by its own name.
+  const std::string file_name = soname.substr(soname.rfind('/') + 1);
+  const bool absent = error.find(file_name + ": cannot open shared object file: No such file") != std::string::npos;
   return {nullptr, !absent, error};
 }
 

@@ -5,7 +5,7 @@
 namespace sd = shakedown;
 
 constexpr sd::SizeOption elements{"elements", "floats to send each way", /*quick*/ 4'000'037, /*bench*/ 16'000'000};
-constexpr sd::SizeOption chunks{"chunks", "pieces to cut them into", /*quick*/ 8, /*bench*/ 16, /*limit*/ 4096};
+constexpr sd::SizeOption chunks{"chunks", "pieces to cut them into", /*quick*/ 8, /*bench*/ 20, /*limit*/ 4096};
 const auto sample = sd::Sample("Overlap upload, kernel and download, with buffers from a host pool and a device pool")
                         .needs(sd::Capability::device_memory_pools)
                         .needs(sd::Capability::host_memory_pools)

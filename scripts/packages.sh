@@ -1,0 +1,104 @@
+# shellcheck shell=bash
+# Installs the build tools and libraries that are missing. The caller sets $root to the checkout.
+: "${root:?}"
+
+say() { echo "quickstart: $*" >&2; }
+die() {
+  say "$@"
+  exit 1
+}
+has() { command -v "$1" >/dev/null; }
+at_least() { [[ $(printf '%s\n' "$2" "$1" | sort -V | head -n 1) == "$2" ]]; }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+can_use_apt() { has apt-get && { ((EUID == 0)) || has sudo; }; }
+
+apt_updated=false
+apt_update() {
+  $apt_updated && return
+  say "Refreshing apt's package lists."
+  # One broken source must not stop us: the others may have all that we need.
+  as_root apt-get update -qq >&2 || true
+  apt_updated=true
+}
+
+apt_candidate() { LC_ALL=C apt-cache policy "$1" | sed -n 's/^ *Candidate: \([0-9]*:\)\{0,1\}\([0-9].*\)/\2/p'; }
+
+apt_install() {
+  can_use_apt || return
+  apt_update
+  local plan driver='^Inst (nvidia-(driver|kernel|dkms|open|l4t)|libcuda1|libnvidia-compute|cuda-(drivers|compat))'
+  plan=$(LC_ALL=C apt-get install --simulate --no-install-recommends "$@") || return
+  if grep -Eq "$driver" <<<"$plan"; then
+    say "Not installing $*: that would bring a GPU driver along."
+    return 1
+  fi
+  say "Installing with apt: $*"
+  DEBIAN_FRONTEND=noninteractive as_root apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_install NAME PACKAGE...: into .deps/NAME, a prefix of its own, so that it shadows nothing.
+conda_install() {
+  local tool
+  tool=$(conda_tool) || return
+  say "Installing from conda-forge into .deps/$1: ${*:2}"
+  "$tool" create -y -q -p "$root/.deps/$1" --override-channels -c conda-forge "${@:2}" >&2
+}
+
+# find_header HEADER [PREFIX...]: also looks where CMake would.
+find_header() {
+  local prefix prefixes
+  IFS=: read -ra prefixes <<<"${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${@:2}" "${prefixes[@]}" /usr/local /usr; do
+    [[ -f $prefix/include/$1 ]] && echo "$prefix/include/$1" && return
+  done
+  return 1
+}
+
+install_dlpack() {
+  local header
+  header=$(find_header dlpack/dlpack.h "$root/.deps/dlpack") && grep -q 'DLPACK_MAJOR_VERSION 1' "$header" && return
+  if can_use_apt && at_least "$(apt_candidate libdlpack-dev)" 1.0; then
+    apt_install libdlpack-dev
+  else
+    conda_install dlpack 'dlpack>=1,<2'
+  fi
+}
+
+install_dependencies() {
+  local tools=() libraries=() pair
+  has g++ || tools+=(g++)
+  has cmake || tools+=(cmake)
+  has ninja || has make || tools+=(ninja-build)
+  if ((${#tools[@]} > 0)); then apt_install "${tools[@]}" || die "Please install: ${tools[*]}"; fi
+
+  for pair in fmt/format.h:libfmt-dev cxxopts.hpp:libcxxopts-dev nlohmann/json.hpp:nlohmann-json3-dev \
+    gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
+    find_header "${pair%:*}" >/dev/null || libraries+=("${pair#*:}")
+  done
+  local complete=true
+  if ((${#libraries[@]} > 0)); then apt_install "${libraries[@]}" || complete=false; fi
+  install_dlpack || complete=false
+  if ! $complete && [[ ! -d $root/build/_deps ]]; then
+    say "CMake will fetch the libraries that no package source had."
+    has git || apt_install git ca-certificates || die "Please install git."
+  fi
+}
+
+# jobs_for CORES FREE_KIB: a compiler takes up to 1 GiB, and a small board has more cores than that allows.
+jobs_for() {
+  local affordable=$(($2 / 1024 / 1024))
+  echo $((affordable < 1 ? 1 : affordable < $1 ? affordable : $1))
+}
+
+build_jobs() {
+  local free_kib file limit
+  free_kib=$(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo)
+  for file in /sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes; do
+    limit=$(cat "$file" 2>/dev/null) || continue
+    if [[ $limit =~ ^[0-9]+$ ]] && ((limit / 1024 < free_kib)); then free_kib=$((limit / 1024)); fi
+  done
+  jobs_for "$(nproc)" "$free_kib"
+}
