@@ -1,0 +1,226 @@
+// Each kind of machine, and each need taken away, against the real samples.
+#include "sandbox.hpp"
+
+namespace shakedown {
+namespace {
+
+class Machine : public Sandbox {
+ protected:
+  Json result_of(const std::string& sample, Words arguments = {}) {
+    arguments.insert(arguments.begin(), {sample_path(sample), "--json", "result.json"});
+    completed = run(arguments);
+    Json result = read_json("result.json");
+    EXPECT_EQ(completed.code, exit_code_for(result.get<Result>().status));
+    EXPECT_EQ(completed.last_line(), verdict_line(result.get<Result>()));
+    return result;
+  }
+
+  void expect_setup_failure(const std::string& words, const Words& arguments = {}) {
+    const Json result = result_of("vectorAdd", arguments);
+    EXPECT_EQ(result["cause"], "setup");
+    EXPECT_THAT(completed.last_line(), AllOf(StartsWith("FAILED: "), HasSubstr(words)));
+  }
+
+  // Every sample waives, unless a GPU is demanded in either way.
+  void expect_no_gpu(const std::string& words) {
+    for (const std::string& sample : sample_names()) {
+      EXPECT_EQ(result_of(sample)["missing"], Json({"gpu"})) << sample;
+      EXPECT_THAT(completed.last_line(), AllOf(StartsWith("WAIVED: "), HasSubstr(words)));
+    }
+    expect_setup_failure(words, {"--require-gpu"});
+    environment["SHAKEDOWN_REQUIRE_GPU"] = "1";
+    expect_setup_failure(words);
+    environment.erase("SHAKEDOWN_REQUIRE_GPU");
+  }
+
+  // The scripted driver can't make a context, so a sample that is let through fails at its first CUDA call.
+  void expect_to_start(const std::string& sample) {
+    EXPECT_EQ(result_of(sample)["status"], "failed") << sample;
+    EXPECT_THAT(completed.last_line(), testing::ContainsRegex("cudaSetDevice.* at sample.cpp:[0-9]+ gave cudaError"))
+        << sample;
+  }
+
+  void add_pci_device(const std::string& vendor, const std::string& device_class) {
+    write("root/sys/bus/pci/devices/0000:01:00.0/vendor", vendor + "\n");
+    write("root/sys/bus/pci/devices/0000:01:00.0/class", device_class + "\n");
+  }
+  void add_tegra() {
+    write("root/proc/device-tree/compatible", std::string("nvidia,p3701-0005\0nvidia,tegra234\0", 34));
+  }
+
+  Completed completed;
+};
+
+TEST_F(Machine, WithNoDriverWaives) { expect_no_gpu("no NVIDIA driver is installed"); }
+
+TEST_F(Machine, WithOnlyTheToolkitsStubWaives) {
+  if (!std::filesystem::exists(DRIVER_STUB)) GTEST_SKIP() << "this toolkit has no stub";
+  std::filesystem::create_symlink(DRIVER_STUB, path("libcuda.so.1"));
+  use_driver_folder(path(""));
+  expect_no_gpu("libcuda.so.1 is the toolkit's stub");
+}
+
+TEST_F(Machine, WithNoDeviceWaives) {
+  for (const char* script : {"cuInit=!100", "count=0"}) {
+    use_driver(script);
+    expect_no_gpu("the driver finds no device");
+  }
+}
+
+TEST_F(Machine, WithHiddenGpusWaives) {
+  use_driver("cuInit=!100");
+  write("root/dev/nvidia0", "");
+  for (const char* value : {"", "-1"}) {
+    environment["CUDA_VISIBLE_DEVICES"] = value;
+    expect_no_gpu("hides every GPU");
+  }
+}
+
+TEST_F(Machine, WithGpusHiddenByMistakeFails) {
+  write("root/dev/nvidia0", "");
+  for (const auto& [value, script] : {std::pair{"7", "cuInit=!100"}, std::pair{"0,0", "cuInit=!101"}}) {
+    use_driver(script);
+    environment["CUDA_VISIBLE_DEVICES"] = value;
+    expect_setup_failure(std::string("CUDA_VISIBLE_DEVICES, now '") + value);
+  }
+}
+
+TEST_F(Machine, WithDeviceNodesThatCudaCannotReachFailsEvenInAContainer) {
+  write("root/dev/nvidia0", "");
+  expect_setup_failure("/dev/nvidia0 exists, but no NVIDIA driver is installed");
+  write("root/.dockerenv", "");
+  use_driver("cuInit=!34");
+  expect_setup_failure("Take the stub's folder out of LD_LIBRARY_PATH");
+  use_driver("cuInit=!100");
+  expect_setup_failure("Start the container again");
+}
+
+TEST_F(Machine, WithAGpuOnPciAndNoDriverFailsOutsideAContainerOnly) {
+  add_pci_device("0x10de", "0x030200");
+  expect_setup_failure("on PCI at 0000:01:00.0");
+  write("root/.dockerenv", "");
+  expect_no_gpu("no NVIDIA driver");
+}
+
+TEST_F(Machine, WithOtherPciDevicesWaives) {
+  add_pci_device("0x10de", "0x040300");
+  expect_no_gpu("no NVIDIA driver");
+  add_pci_device("0x1002", "0x030000");
+  expect_no_gpu("no NVIDIA driver");
+}
+
+TEST_F(Machine, WithATegraThatCudaCannotReachFailsOutsideAContainerOnly) {
+  add_tegra();
+  use_driver("cuInit=!100");
+  expect_setup_failure("groups 'video' and 'render'");
+  write("root/proc/1/cgroup", "0::/kubepods/burstable/pod1\n");
+  expect_no_gpu("finds no device");
+}
+
+TEST_F(Machine, WithADriverThatWontLoadFails) {
+  write("broken/libcuda.so.1", "");
+  use_driver_folder(path("broken"));
+  expect_setup_failure("the driver won't load: " + path("broken/libcuda.so.1"));
+}
+
+TEST_F(Machine, WithADriverThatWontStartFailsWithTheCure) {
+  const std::map<std::string, std::string> cures{
+      {"999", "nvidia_uvm"}, {"802", "fabricmanager"}, {"803", "reboot"}, {"804", "cuda-compat"}};
+  for (const auto& [error, cure] : cures) {
+    use_driver("cuInit=!" + error);
+    expect_setup_failure("cuInit returned " + error);
+    EXPECT_THAT(completed.last_line(), HasSubstr(cure));
+  }
+}
+
+TEST_F(Machine, WithADriverOfAnOlderMajorVersionFails) {
+  use_driver(full_gpu + "version=11080");
+  expect_setup_failure("the driver is for CUDA 11.8");
+}
+
+TEST_F(Machine, WithAGpuThatTheBuildHasNoCodeForFails) {
+  use_driver(full_gpu + "75=3 76=5");
+  expect_setup_failure("no kernel image for Scripted GPU 0 (sm_35)");
+}
+
+TEST_F(Machine, InProhibitedComputeModeFails) {
+  use_driver(full_gpu + "20=2");
+  expect_setup_failure("prohibited");
+}
+
+TEST_F(Machine, WhereAQueryFailsIsNotWaived) {
+  for (const char* error : {"801", "999"}) {
+    use_driver(full_gpu + "142=0 144=!" + error);
+    EXPECT_EQ(result_of("streamingCopyComputeOverlap")["cause"], "setup");
+    EXPECT_THAT(completed.last_line(), HasSubstr(std::string("cuDeviceGetAttribute(144) returned ") + error));
+  }
+}
+
+TEST_F(Machine, OrinWaivesForHostPoolsAloneAndPointsToThePortableSample) {
+  for (const std::string& driver : {std::string(), driver_12_6}) {
+    use_driver(orin + driver);
+    EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"host_memory_pools"}));
+    EXPECT_THAT(completed.out, HasSubstr("see pinnedCopyOverlap.\nWAIVED: host_memory_pools is missing: "));
+  }
+}
+
+TEST_F(Machine, ADiscreteGpuOnDriver126IsNotWaived) {
+  use_driver(full_gpu + driver_12_6);
+  if (SHAKEDOWN_TOOLKIT_VERSION < 13000) return expect_to_start("streamingCopyComputeOverlap");
+  // Its needs are met. What stops it is that a CUDA 13 build can't run on any 12.x driver.
+  EXPECT_EQ(result_of("streamingCopyComputeOverlap")["cause"], "setup");
+  EXPECT_THAT(completed.last_line(), HasSubstr("the driver is for CUDA 12.6, too old for this build"));
+}
+
+TEST_F(Machine, Wsl2OnDriver126WaivesForHostPools) {
+  use_driver(full_gpu + driver_12_6);
+  write("root/proc/sys/kernel/osrelease", "5.15.167.4-microsoft-standard-WSL2\n");
+  EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"host_memory_pools"}));
+}
+
+TEST_F(Machine, NamesAllMissingNeeds) {
+  use_driver(orin + "115=0");
+  EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"device_memory_pools", "host_memory_pools"}));
+}
+
+TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
+  struct Removal {
+    std::string script;
+    Words needs;
+  };
+  const std::vector<Removal> removals{
+      {"", {}},
+      {"115=0", {"device_memory_pools"}},
+      {"142=0 144=0", {"host_memory_pools"}},
+      {"83=0", {"managed_memory"}},
+      {"89=0", {"concurrent_managed_access"}},
+  };
+  for (const std::string& sample : sample_names()) {
+    const Words needs = Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];
+    std::set<std::string> untested(needs.begin(), needs.end());
+    for (const Removal& removal : removals) {
+      SCOPED_TRACE(sample + " with " + removal.script);
+      use_driver(full_gpu + "count=2 " + removal.script);
+      Words missing;
+      for (const std::string& need : needs) {
+        if (std::count(removal.needs.begin(), removal.needs.end(), need) > 0) missing.push_back(need);
+      }
+      if (missing.empty()) expect_to_start(sample);
+      EXPECT_EQ(result_of(sample)["missing"], Json(missing));
+      for (const std::string& need : missing) untested.erase(need);
+    }
+    EXPECT_THAT(untested, ElementsAre("gpu")) << "add a removal for this need of " << sample;
+  }
+}
+
+TEST_F(Machine, ASampleJudgesTheDeviceThatItIsGiven) {
+  use_driver(full_gpu + "count=2 1:83=0");
+  expect_to_start("managedAllocation");
+  EXPECT_EQ(result_of("managedAllocation", {"--device", "1"})["status"], "waived");
+  environment["CTEST_RESOURCE_GROUP_0_GPUS"] = "id:1,slots:1";
+  EXPECT_EQ(result_of("managedAllocation")["device"], 1);
+  EXPECT_EQ(result_of("managedAllocation", {"--device", "0"})["device"], 0);
+}
+
+}  // namespace
+}  // namespace shakedown

@@ -1,0 +1,56 @@
+# Tests that need a GPU. Without one they are skipped, like the samples.
+
+# Where there are many architectures there is no GPU, and PTX alone compiles several times faster.
+list(LENGTH CMAKE_CUDA_ARCHITECTURES architecture_count)
+if(architecture_count GREATER 3)
+  string(REGEX MATCH "[0-9]+" oldest "${CMAKE_CUDA_ARCHITECTURES}")
+  set(CMAKE_CUDA_ARCHITECTURES ${oldest}-virtual)
+endif()
+
+# A test that passes if the program's verdict matches `pattern`.
+function(expect_failure name pattern)
+  shakedown_add_gpu_test(${name} must_fail ${ARGN})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: [^\n]*${pattern}")
+endfunction()
+
+include(broken_samples.cmake)
+
+shakedown_add_sample_program(badLessons tests bad_lessons.cu)
+expect_failure(Harness.NothingCompared "compared no values" badLessons --lesson 1)
+expect_failure(Harness.UncheckedLaunch "cudaGetLastError.*cudaErrorInvalid" badLessons --lesson 2)
+expect_failure(Harness.FaultAfterTheCheck "cudaErrorIllegalAddress" badLessons --lesson 3)
+expect_failure(Harness.ErrorInADestructor "cudaFree.memory. at handles.hpp:[0-9]+ gave" badLessons --lesson 4)
+expect_failure(Harness.SwallowedError "cudaSetDevice.-1. at bad_lessons.cu:[0-9]+ gave" badLessons --lesson 5)
+expect_failure(Harness.SwallowedMismatch "it is 1, expected 2" badLessons --lesson 6)
+expect_failure(Harness.ErrorThatDidNotCome "should have given" badLessons --lesson 7)
+
+function(try_sizes sample option)
+  foreach(size IN LISTS ARGN)
+    shakedown_add_gpu_test(Size.${sample}.${option}.${size} size ${sample} --${option} ${size})
+  endforeach()
+endfunction()
+
+try_sizes(vectorAdd elements 1 257)
+try_sizes(streamingCopyComputeOverlap elements 1 8193)
+try_sizes(streamingCopyComputeOverlap chunks 1 7 4096)
+try_sizes(pinnedCopyOverlap elements 1 262144 1310721)
+try_sizes(pinnedCopyOverlap slot-elements 1009)
+try_sizes(graphMemcpyNodes copies 1 17)
+try_sizes(dlpackExchange rows 1)
+try_sizes(managedAllocation elements 1)
+try_sizes(managedPrefetch elements 1)
+
+shakedown_add_gpu_test(Runner.RunsEverySample runner
+  bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:vectorAdd> $<TARGET_FILE:shakedown> --require-gpu --jobs 4)
+set_tests_properties(Runner.RunsEverySample PROPERTIES RUN_SERIAL ON TIMEOUT 600)
+
+# ctest -C Sanitize -L memcheck
+file(GLOB sample_folders ${PROJECT_SOURCE_DIR}/samples/*/*/CMakeLists.txt)
+list(TRANSFORM sample_folders REPLACE ".*/([^/]+)/CMakeLists.txt" "\\1" OUTPUT_VARIABLE samples)
+find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+foreach(sample IN LISTS samples)
+  shakedown_add_gpu_test(Memcheck.${sample} memcheck
+    bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:${sample}>
+    ${SHAKEDOWN_SANITIZER} --error-exitcode 1 --leak-check full $<TARGET_FILE:${sample}>
+    CONFIGURATIONS Sanitize)
+endforeach()

@@ -1,0 +1,40 @@
+# Every sample is also built with one line broken on purpose, and must then fail.
+
+# break_sample(SAMPLE FAULT FILE FROM TO PATTERN): replaces FROM by TO in FILE, and expects PATTERN in the verdict.
+function(break_sample sample fault file from to pattern)
+  get_target_property(folder ${sample} SOURCE_DIR)
+  get_target_property(sources ${sample} SOURCES)
+  get_target_property(libraries ${sample} LINK_LIBRARIES)
+  file(READ ${folder}/${file} text)
+  string(REPLACE "${from}" "${to}" broken "${text}")
+  if(broken STREQUAL text)
+    message(WARNING "${file} no longer holds '${from}', so the test Broken.${sample}.${fault} will fail")
+  endif()
+
+  set(name ${sample}_${fault})
+  set(broken_file ${CMAKE_CURRENT_BINARY_DIR}/broken/${name}/${file})
+  file(WRITE ${broken_file}.new "${broken}")
+  file(COPY_FILE ${broken_file}.new ${broken_file} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${file})
+  list(REMOVE_ITEM sources ${file})
+  list(TRANSFORM sources PREPEND ${folder}/)
+
+  shakedown_add_sample_program(${name} tests ${broken_file} ${sources})
+  target_include_directories(${name} PRIVATE ${folder})
+  target_link_libraries(${name} PRIVATE ${libraries})
+  expect_failure(Broken.${sample}.${fault} "${pattern}" ${name})
+endfunction()
+
+break_sample(vectorAdd last_element vectorAdd.cu "if (i < count)" "if (i + 1 < count)" "1 of 100003 values are wrong")
+break_sample(streamingCopyComputeOverlap no_wait streamingCopyComputeOverlap.cu
+  "CUDA_CHECK(cudaStreamWaitEvent(job.work, job.uploaded));" "" "pipelined: .* wrong")
+break_sample(streamingCopyComputeOverlap wrong_chunk streamingCopyComputeOverlap.cu
+  "host_in + first, bytes" "host_in, bytes" "pipelined: .* wrong")
+break_sample(pinnedCopyOverlap short_download pinnedCopyOverlap.cu
+  "slot.device, bytes, cudaMemcpyDeviceToHost" "slot.device, bytes - 4, cudaMemcpyDeviceToHost" "values are wrong")
+break_sample(graphMemcpyNodes wrong_pitch graphMemcpyNodes.cu
+  "from.ptr, from.pitch" "from.ptr, size.width" "2D, rebuilt: .* wrong")
+break_sample(dlpackExchange no_wait producer.cu
+  "CUDA_CHECK(cudaStreamWaitEvent(consumer_stream, filled));" "" "values are wrong")
+break_sample(managedAllocation wrong_kernel managedAllocation.cu "values[i] *= values[i]" "values[i] += values[i]" "values are wrong")
+break_sample(managedPrefetch wrong_kernel managedPrefetch.cu "if (i < count) out[i]" "if (i > 0 && i < count) out[i]" "1 of .* wrong")

@@ -1,0 +1,18 @@
+add_library(scripted_driver SHARED scripted_driver.cpp)
+shakedown_configure_target(scripted_driver)
+set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY driver)
+
+add_library(library_hider MODULE library_hider.cpp)
+shakedown_configure_target(library_hider)
+
+add_library(test_support STATIC sandbox.cpp)
+shakedown_configure_target(test_support)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC shakedown_core shakedown_text GTest::gmock)
+string(REGEX MATCH "[0-9]+" built_for "${CMAKE_CUDA_ARCHITECTURES};90")  # 90 if it is a word, such as "all"
+target_compile_definitions(test_support PUBLIC
+  BUILT_FOR=${built_for}
+  BIN_DIR="${PROJECT_BINARY_DIR}/bin"
+  SCRIPTED_DRIVER_DIR="$<TARGET_FILE_DIR:scripted_driver>"
+  LIBRARY_HIDER="$<TARGET_FILE:library_hider>")
+add_dependencies(test_support scripted_driver library_hider)

@@ -1,0 +1,177 @@
+#include <cuda.h>
+
+#include <shakedown/number.hpp>
+#include <shakedown/verdict.hpp>
+
+#include "random_text.hpp"
+#include "sandbox.hpp"
+
+namespace shakedown {
+namespace {
+
+using A = Attribute;
+
+DeviceFacts gpu_with(int driver, std::map<Attribute, std::optional<int>> attributes) {
+  DeviceFacts gpu;
+  gpu.driver = driver;
+  gpu.attributes = std::move(attributes);
+  return gpu;
+}
+
+// Its driver knows neither host-pool attribute.
+DeviceFacts old_discrete_gpu(int driver) {
+  return gpu_with(driver, {{A::memory_pools, 1},
+                           {A::integrated, 0},
+                           {A::compute_major, 8},
+                           {A::compute_minor, 7},
+                           {A::host_numa_memory_pools, std::nullopt},
+                           {A::host_memory_pools, std::nullopt}});
+}
+
+Answer host_pools(const DeviceFacts& gpu) { return Need(Capability::host_memory_pools).answer(gpu, 13000); }
+
+TEST(Attributes, HaveTheDriversNumbers) {
+  const std::map<Attribute, int> numbers{
+      {A::clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+      {A::multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+      {A::integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED},
+      {A::can_map_host_memory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY},
+      {A::compute_mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE},
+      {A::memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+      {A::copy_engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT},
+      {A::managed_memory, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY},
+      {A::concurrent_managed_access, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS},
+      {A::virtual_memory_management, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED},
+      {A::memory_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED},
+      {A::pool_handle_types, CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES},
+      {A::host_numa_id, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID},
+#if CUDA_VERSION >= 13000
+      {A::host_numa_memory_pools, CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED},
+      {A::host_memory_pools, CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED},
+#endif
+  };
+  for (const auto& [attribute, number] : numbers) EXPECT_EQ(static_cast<int>(attribute), number) << name_of(attribute);
+}
+
+TEST(HostPools, EitherAttributeIsEnough) {
+  EXPECT_TRUE(host_pools(gpu_with(13000, {{A::host_numa_memory_pools, 0}, {A::host_memory_pools, 1}})).is_yes());
+  EXPECT_TRUE(
+      host_pools(gpu_with(12090, {{A::host_numa_memory_pools, 1}, {A::host_memory_pools, std::nullopt}})).is_yes());
+}
+
+TEST(HostPools, AnAnswerFromTheDriverBeatsTheInference) {
+  DeviceFacts gpu = old_discrete_gpu(12090);
+  gpu.attributes[A::host_numa_memory_pools] = 0;
+  EXPECT_TRUE(host_pools(gpu).is_no());
+}
+
+TEST(HostPools, AreInferredOnlyForADiscreteGpuWithDevicePoolsFromDriver126) {
+  EXPECT_TRUE(host_pools(old_discrete_gpu(12060)).is_yes());
+  EXPECT_TRUE(host_pools(old_discrete_gpu(12050)).is_no());
+  DeviceFacts integrated = old_discrete_gpu(12060);
+  integrated.attributes[A::integrated] = 1;
+  EXPECT_TRUE(host_pools(integrated).is_no());
+  DeviceFacts wsl = old_discrete_gpu(12060);
+  wsl.wsl = true;
+  EXPECT_TRUE(host_pools(wsl).is_no());
+  DeviceFacts no_pools = old_discrete_gpu(12060);
+  no_pools.attributes[A::memory_pools] = 0;
+  EXPECT_TRUE(host_pools(no_pools).is_no());
+}
+
+TEST(Capabilities, WhatNobodyAskedIsUnknown) { EXPECT_EQ(host_pools({}).value, Answer::Value::unknown); }
+
+TEST(Needs, RoundTripThroughTheirNames) {
+  std::vector<Need> needs{compute_capability(9, 0), toolkit(13, 0), driver(12, 6)};
+  for (const CapabilityRow& row : capability_table()) needs.emplace_back(row.capability);
+  for (const Need& need : needs) EXPECT_EQ(Need::named(need.name()).value().sentence(), need.sentence());
+  EXPECT_EQ(needs[0].name(), "compute_capability_9_0");
+  for (const char* name : {"", "toolkit_13", "toolkit_13_", "driver_-1_0", "driver_99999999999_0", "gpus"}) {
+    EXPECT_FALSE(Need::named(name)) << name;
+  }
+}
+
+TEST(Verdict, NamesEveryMissingNeedAndNoOther) {
+  Description sample;
+  sample.build.toolkit = 12020;
+  sample.needs = {Capability::device_memory_pools, toolkit(13, 0), compute_capability(9, 0),
+                  compute_capability(8, 7),        driver(12, 6),  driver(12, 8)};
+  const Result verdict = check_device(sample, old_discrete_gpu(12060)).value();
+  EXPECT_EQ(verdict.status, Status::waived);
+  EXPECT_THAT(verdict.missing, ElementsAre("toolkit_13_0", "compute_capability_9_0", "driver_12_8"));
+  EXPECT_THAT(verdict.message, AllOf(HasSubstr("built with 12.2"), HasSubstr("the GPU has 8.7")));
+}
+
+TEST(Verdict, ADiscreteGpuOnDriver126RunsAnyCuda12Build) {
+  Description sample;
+  sample.needs = {Capability::device_memory_pools, Capability::host_memory_pools};
+  sample.build.toolkit = 12090;
+  EXPECT_FALSE(check_device(sample, old_discrete_gpu(12060)));
+  sample.build.toolkit = 13000;
+  EXPECT_EQ(check_device(sample, old_discrete_gpu(12060)).value().cause, Cause::setup);
+}
+
+TEST(Verdict, FailsOnlyABuildThatSurelyHasNoKernelImage) {
+  Description sample;
+  for (const char* architectures : {"87-real", "75", "75-virtual", "90-real 87-real", "all-major", ""}) {
+    sample.build.architectures = architectures;
+    EXPECT_FALSE(check_device(sample, old_discrete_gpu(13000))) << architectures;
+  }
+  for (const char* architectures : {"90", "75-real", "89-real 90a 120-virtual"}) {
+    sample.build.architectures = architectures;
+    EXPECT_THAT(check_device(sample, old_discrete_gpu(13000)).value().message, HasSubstr("ARCHITECTURES=87"));
+  }
+}
+
+TEST(Numbers, RoundTripOrAreRefusedByName) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 200; ++i) {
+    const std::uint64_t number = random() >> (i % 64);
+    EXPECT_EQ(parse_whole_number("--n", std::to_string(number), 0, UINT64_MAX), number);
+  }
+  for (const char* text : {"", "0", "11", "-1", "1.5", "1x", " 1", "0x1", "18446744073709551617"}) {
+    EXPECT_THAT([&] { parse_whole_number("--n", text, 1, 10); },
+                testing::ThrowsMessage<UsageError>(HasSubstr("--n takes")));
+  }
+  EXPECT_EQ(parse_seconds("--t", "0.5", 10), 0.5);
+  for (const char* text : {"", "0", "-1", "nan", "inf", "11", "1s"})
+    EXPECT_THROW(parse_seconds("--t", text, 10), UsageError);
+}
+
+TEST(Json, ResultsRoundTrip) {
+  std::mt19937 random(2);
+  for (int i = 0; i < 300; ++i) {
+    Result result;
+    result.sample = random_text(random, true);
+    result.log = random_text(random, true);
+    result.device = i;
+    result.metrics = {{random_text(random, true), static_cast<double>(random()) / 7, "ms"}};
+    if (i % 3 == 0) result.pass();
+    if (i % 3 == 1) result.waive({random_text(random, true)}, random_text(random, true));
+    if (i % 3 == 2) result.fail(static_cast<Cause>(random() % 12), random_text(random, true));
+
+    const auto read = parse_json(json_text(result)).get<Result>();
+    EXPECT_EQ(std::tie(read.sample, read.log, read.device, read.status, read.cause, read.missing, read.message),
+              std::tie(result.sample, result.log, result.device, result.status, result.cause, result.missing,
+                       result.message));
+    EXPECT_EQ(read.metrics.at(0).value, result.metrics[0].value);
+  }
+}
+
+TEST(Json, StaysValidWhateverTheBytes) {
+  std::mt19937 random(3);
+  for (int i = 0; i < 300; ++i) EXPECT_TRUE(Json::accept(json_text(random_text(random, false))));
+}
+
+TEST(Json, RefusesDeepNesting) {
+  EXPECT_THAT([] { parse_json(std::string(100'000, '[')); },
+              testing::ThrowsMessage<std::exception>(HasSubstr("nested")));
+}
+
+TEST(Json, FactsKeepAnOldDriverApartFromNotAsked) {
+  const DeviceFacts gpu = old_discrete_gpu(12060);
+  EXPECT_EQ(Json(gpu).get<DeviceFacts>().attributes, gpu.attributes);
+}
+
+}  // namespace
+}  // namespace shakedown

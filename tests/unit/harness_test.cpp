@@ -1,0 +1,87 @@
+#include <limits>
+#include <set>
+
+#include <shakedown/sample.hpp>
+
+#include "sandbox.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
+constexpr float infinity = std::numeric_limits<float>::infinity();
+
+TEST(Compare, NanNeverMatches) {
+  const Tolerance anything{1e30, 1e30};
+  EXPECT_FALSE(matches(not_a_number, 1.0F, anything));
+  EXPECT_FALSE(matches(1.0F, not_a_number, anything));
+  EXPECT_FALSE(matches(not_a_number, not_a_number, anything));
+}
+
+TEST(Compare, InfinityMatchesOnlyItself) {
+  EXPECT_TRUE(matches(infinity, infinity, {}));
+  EXPECT_FALSE(matches(1.0F, infinity, {0.1, 0}));
+  EXPECT_FALSE(matches(infinity, 1.0F, {0.1, 0}));
+}
+
+TEST(Compare, ToleranceHasBothParts) {
+  EXPECT_TRUE(matches(102.0, 100.0, {0.01, 1}));
+  EXPECT_FALSE(matches(102.1, 100.0, {0.01, 1}));
+  EXPECT_FALSE(matches(std::nextafter(1.0F, 2.0F), 1.0F, {}));
+}
+
+TEST(Compare, ShowsTheFirstMismatchAndKnowsPoison) {
+  const std::vector<float> expected{1, 2.5, 3, 4};
+  std::vector<float> actual = expected;
+  EXPECT_FALSE(find_mismatch(actual.data(), expected.data(), 4, {}));
+  poison(&actual[1], 2);
+  EXPECT_EQ(find_mismatch(actual.data(), expected.data(), 4, {}),
+            "2 of 4 values are wrong; the first, [1], is NaN (the poison: never written), expected 2.5");
+}
+
+TEST(Run, CountsOnlyValuesAsCompared) {
+  shakedown::Run run({}, {}, {});
+  shakedown::Run::expect("a claim holds", true);
+  run.expect_equal("nothing", std::vector<int>{}, std::vector<int>{});
+  EXPECT_EQ(run.values_compared(), 0U);
+  run.expect_equal("two", std::vector<int>{1, 2}, std::vector<int>{1, 2});
+  EXPECT_EQ(run.values_compared(), 2U);
+  EXPECT_THROW(run.expect_equal("short", std::vector<int>{1}, std::vector<int>{1, 2}), Failure);
+  EXPECT_TRUE(first_failure());
+}
+
+TEST(Run, RefusesWhatTheSampleDidNotDeclare) {
+  const shakedown::Run run({}, {}, {});
+  EXPECT_THROW(run.has(Capability::managed_memory), std::logic_error);
+  EXPECT_THROW(run.value({"elements"}), std::logic_error);
+}
+
+TEST(Data, IsSeededAndDiffersFromFillToFill) {
+  seed_random(7);
+  const std::vector<float> first = random_values(1000);
+  EXPECT_NE(random_values(1000), first);
+  seed_random(7);
+  EXPECT_EQ(random_values(1000), first);
+  EXPECT_THAT(first, testing::Each(AllOf(testing::Ge(1.0F), testing::Lt(2.0F))));
+  EXPECT_GT(std::set<float>(first.begin(), first.end()).size(), 990U);
+}
+
+TEST(Timing, Median) {
+  EXPECT_EQ(median({9, 1, 2}), 2);
+  EXPECT_EQ(median({9, 1, 2, 4}), 3);
+}
+
+TEST(Timeline, DrawsChartsOnOneScale) {
+  const std::vector<Chart> charts{{"serial", {{"up", 0, 4}, {"down", 4, 8}}},
+                                  {"split", {{"up", 0, 2}, {"down", 2, 2.01}, {"up", 2, 4}}}};
+  EXPECT_EQ(draw_charts(charts, 8),
+            "serial, 8.00 ms\n"
+            "  up       |####    |\n"
+            "  down     |    ####|\n"
+            "split, 4.00 ms\n"
+            "  up       |##==    |\n"
+            "  down     |  #     |\n");
+}
+
+}  // namespace
+}  // namespace shakedown
