@@ -6,6 +6,7 @@ add_library(shakedown_core STATIC
   core/src/json.cpp
   core/src/library.cpp
   core/src/number.cpp
+  core/src/out_of_memory.cpp
   core/src/output_file.cpp
   core/src/platform.cpp
   core/src/result.cpp
@@ -24,6 +25,9 @@ add_library(shakedown_sample STATIC
   sample/src/check.cpp
   sample/src/compare.cpp
   sample/src/data.cpp
+  sample/src/driver_calls.cpp
+  sample/src/memory_probe.cpp
+  sample/src/nvrtc_calls.cpp
   sample/src/resources.cpp
   sample/src/run.cpp
   sample/src/sample.cpp

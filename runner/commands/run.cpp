@@ -9,6 +9,7 @@
 #include "console.hpp"
 #include "escape.hpp"
 #include "machine.hpp"
+#include "preflight.hpp"
 #include "report_files.hpp"
 #include "schedule.hpp"
 #include "selection.hpp"
@@ -27,6 +28,7 @@ CommandLine run_command_line() {
       .option("repeat", "N", "run each sample N times")
       .option("timeout", "SECONDS", "for each sample (default: 120; with --bench: 600)")
       .flag("bench", "full sizes and timings, one sample at a time on each GPU")
+      .flag("preflight", "first check that the default pools can reserve their addresses, and stop if not")
       .flag("require-gpu", "fail, rather than waive, if there is no GPU")
       .option("require", "CAPABILITY", "fail if a GPU lacks this; may be repeated");
   ReportFiles::add_options(line);
@@ -44,6 +46,7 @@ RunOptions read_options(const CommandLine& line) {
     options.device = static_cast<int>(parse_whole_number("--device", *text, 0, std::numeric_limits<int>::max()));
   }
   options.bench = line.has("bench");
+  options.preflight = line.has("preflight");
   options.require_gpu = line.has("require-gpu") || environment_requires_gpu();
   options.required = line.values("require");
   return options;
@@ -62,7 +65,6 @@ class RunCommand {
     int interruption = 0;
     try {
       run_samples();
-      report_.complete = true;
     } catch (const Interrupted& interrupted) {
       interruption = interrupted.signal;
     }
@@ -105,11 +107,20 @@ class RunCommand {
       update_clock();
       terminal_.show_progress(console_progress(report_));
     };
-    for (const Result& failure : unmet) {
+    const auto add_failure = [&](const Result& failure) {
       report_.add(failure);
       observer.finished(failure);
+    };
+
+    for (const Result& failure : unmet) add_failure(failure);
+    if (options.preflight && !survey.failure) {
+      if (const auto failure = run_preflight(children, beside_runner("helpers/preflight"), options, report_.machine)) {
+        ++report_.planned;
+        return add_failure(*failure);
+      }
     }
     run_jobs(children, jobs, report_, observer);
+    report_.complete = true;
   }
 
   void update_clock() {

@@ -13,9 +13,11 @@ CommandLine selecting_command_line(const std::string& program, const std::string
 
 Selection read_selection(const CommandLine& line) {
   const std::optional<std::string> given = line.value("samples-dir");
-  const std::string folder =
-      given ? *given : (std::filesystem::canonical("/proc/self/exe").parent_path() / "samples").string();
-  return {folder, !given, line.operands(), line.values("exclude")};
+  return {given ? *given : beside_runner("samples"), !given, line.operands(), line.values("exclude")};
+}
+
+std::string beside_runner(const std::string& name) {
+  return std::filesystem::canonical("/proc/self/exe").parent_path() / name;
 }
 
 }  // namespace shakedown

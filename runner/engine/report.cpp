@@ -36,6 +36,7 @@ Json options_json(const RunOptions& options) {
           {"device", value_or(options.device, "all")},
           {"repeat", options.repeat},
           {"bench", options.bench},
+          {"preflight", options.preflight},
           {"require_gpu", options.require_gpu},
           {"require", options.required}};
 }

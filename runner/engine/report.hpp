@@ -25,6 +25,7 @@ struct RunOptions {
   std::optional<int> device;  // empty: all
   int repeat = 1;
   bool bench = false;
+  bool preflight = false;
   bool require_gpu = false;
   std::vector<std::string> required;
 

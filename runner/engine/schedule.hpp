@@ -11,10 +11,10 @@
 namespace shakedown {
 
 struct Observer {
-  std::function<void(const Result&)> finished;
+  std::function<void(const Result&)> finished = [](const Result&) {};
   // The report has changed. This comes before the jobs in `running` start, since one of them may lock the board up.
-  std::function<void()> changed;
-  std::function<void()> waiting;  // a few times a second
+  std::function<void()> changed = [] {};
+  std::function<void()> waiting = [] {};  // a few times a second
 };
 
 // Throws Interrupted, and `report.running` then holds what was running.

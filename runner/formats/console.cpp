@@ -72,6 +72,7 @@ std::string repeat_command(const Report& report, const Result& result, const Con
   if (several_gpus(report)) command += fmt::format(" --device {}", result.device);
   if (options.timeout) command += fmt::format(" --timeout {}", *options.timeout);
   if (options.bench) command += " --bench";
+  if (options.preflight) command += " --preflight";
   if (options.require_gpu) command += " --require-gpu";
   for (const std::string& name : options.required) command += " --require " + shell_word(name);
   if (is_check_name(result.sample)) return command;

@@ -50,6 +50,28 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
   return {device_pools.value, cannot_ask + ", the GPU is discrete, and " + device_pools.evidence};
 }
 
+// No attribute tells. Tegra has none (NVIDIA/cccl#7339), though it has both parts; WSL2 has them without concurrent
+// access, but for the default one (NVIDIA/cuda-python#1617). Newer integrated GPUs have that access, and are tried.
+Answer detect_managed_pools(const DeviceFacts& gpu) {
+  if (gpu.driver < 13000)
+    return decided(false, fmt::format("they came with 13.0, and the driver is for {}", version_text(gpu.driver)));
+  for (const Attribute part : {Attribute::memory_pools, Attribute::managed_memory}) {
+    if (Answer answer = from_attribute(gpu, part); !answer.is_yes()) return answer;
+  }
+  if (!gpu.flag(Attribute::integrated)) return decided(true, "the GPU is discrete, and has pools and managed memory");
+  const Answer concurrent = from_attribute(gpu, Attribute::concurrent_managed_access);
+  return {concurrent.value, "the GPU is integrated, and " + concurrent.evidence};
+}
+
+Answer detect_pool_ipc(const DeviceFacts& gpu) {
+  if (gpu.wsl) return decided(false, "WSL2 claims it, and refuses it (NVIDIA/cuda-python#1045)");
+  Answer answer = from_attribute(gpu, Attribute::pool_handle_types);
+  constexpr int file_descriptor_bit = 1;
+  if (!answer.is_yes() || (gpu.value(Attribute::pool_handle_types).value_or(0) & file_descriptor_bit) != 0)
+    return answer;
+  return decided(false, answer.evidence + ", which leaves out file descriptors");
+}
+
 Answer detect_second_gpu(const DeviceFacts& gpu) {
   return decided(gpu.gpu_count > 1, fmt::format("CUDA sees {} GPU{}", gpu.gpu_count, gpu.gpu_count == 1 ? "" : "s"));
 }
@@ -110,11 +132,18 @@ const std::vector<CapabilityRow>& capability_table() {
        by_attribute<Attribute::memory_pools>},
       {Capability::host_memory_pools, "host_memory_pools", "stream-ordered pools of pinned host memory",
        detect_host_pools},
+      {Capability::plain_host_memory_pools, "plain_host_memory_pools", "host pools that name no NUMA node",
+       by_attribute<Attribute::host_memory_pools>},
+      {Capability::memory_pool_ipc, "memory_pool_ipc", "sharing a device pool with another process", detect_pool_ipc},
+      {Capability::mapped_host_memory, "mapped_host_memory", "kernels that use pinned host memory in place",
+       by_attribute<Attribute::can_map_host_memory>},
       {Capability::managed_memory, "managed_memory", "memory that one pointer reaches from host and GPU",
        by_attribute<Attribute::managed_memory>},
       {Capability::concurrent_managed_access, "concurrent_managed_access",
        "managed memory that moves on demand, while the GPU is busy",
        by_attribute<Attribute::concurrent_managed_access>},
+      {Capability::managed_memory_pools, "managed_memory_pools", "stream-ordered pools of managed memory",
+       detect_managed_pools},
       {Capability::virtual_memory_management, "virtual_memory_management",
        "reserving addresses and mapping memory as separate steps", by_attribute<Attribute::virtual_memory_management>},
       {Capability::peer_access, "peer_access", "direct access to another GPU's memory", detect_peer_access},

@@ -40,6 +40,13 @@ void Result::fail(Cause failure_cause, std::string why) {
   message = std::move(why);
 }
 
+Result Failure::result() const {
+  Result result;
+  result.fail(cause_, what());
+  result.explanation = explanation_;
+  return result;
+}
+
 std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }
 std::string_view name_of(Cause cause) { return cause_names.at(static_cast<std::size_t>(cause)); }
 std::optional<Status> status_named(std::string_view name) { return find_named<Status>(status_names, name); }

@@ -11,11 +11,7 @@ namespace {
 
 using State = DriverReading::State;
 
-Result setup_failure(std::string message) {
-  Result result;
-  result.fail(Cause::setup, std::move(message));
-  return result;
-}
+Result setup_failure(const std::string& message) { return Failure(Cause::setup, message).result(); }
 
 std::string why_no_gpu(const DriverReading& driver, const Platform& platform) {
   switch (driver.state) {
@@ -48,7 +44,6 @@ std::string cure_for(const DriverReading& driver, const Platform& platform) {
                        *platform.visible_devices);
   }
   switch (driver.error) {
-    case 2: return "CUDA could not reserve its addresses: raise 'ulimit -v'";
     case 802: return "Start nvidia-fabricmanager, of the driver's exact version";
     case 803: return "libcuda and the kernel module differ in version: reboot, or finish the driver's upgrade";
     case 804: return "This GPU can't use a forward-compatibility libcuda: remove cuda-compat, or update the driver";

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "memory_probe.hpp"
+
 namespace shakedown {
 namespace {
 
@@ -39,7 +41,7 @@ void check(cudaError_t status, const CallSite& site) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next check would blame its own call for this error
   const std::string what = fmt::format("{} gave {}", site.text(), error_text(status));
-  if (status == cudaErrorMemoryAllocation) fail(Cause::out_of_memory, what);
+  if (status == cudaErrorMemoryAllocation) fail_out_of_memory(what, request_of(site.call));
   if (const char* cure = setup_cure(status)) fail(Cause::setup, fmt::format("{}. {}", what, cure));
   fail(Cause::cuda_error, what);
 }
@@ -53,10 +55,10 @@ void check_fails(cudaError_t status, cudaError_t expected, const CallSite& site)
   fail(Cause::wrong_result, fmt::format("{} succeeded, and should have given {}", site.text(), error_text(expected)));
 }
 
-void fail(Cause cause, const std::string& message) {
+void fail(const Failure& failure) {
   const std::lock_guard lock(record_mutex);
-  if (!record) record.emplace(cause, message);
-  throw Failure(cause, message);
+  if (!record) record = failure;
+  throw failure;
 }
 
 std::optional<Failure> first_failure() {

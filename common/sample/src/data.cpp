@@ -21,6 +21,12 @@ void fill_random(float* values, std::size_t count) {
   }
 }
 
+std::vector<float> squares_of(const float* values, std::size_t count) {
+  std::vector<float> squares(count);
+  for (std::size_t i = 0; i < count; ++i) squares[i] = values[i] * values[i];
+  return squares;
+}
+
 void fill_random(std::uint32_t* values, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) values[i] = random_bits();
 }

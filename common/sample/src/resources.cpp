@@ -14,10 +14,26 @@ Event make_event() {
   return event;
 }
 
+GraphExec instantiate(cudaGraph_t graph) {
+  GraphExec exec;
+  CUDA_CHECK(cudaGraphInstantiate(exec.out(), graph));
+  return exec;
+}
+
 std::size_t pool_cap_for(std::size_t bytes) {
   // A pool grows in blocks, so leave it one to spare.
   constexpr std::size_t block = std::size_t{32} << 20;
   return (divide_rounding_up(bytes, block) + 1) * block;
+}
+
+MemPool make_pool(cudaMemLocation location, std::size_t bytes) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = location;
+  properties.maxSize = pool_cap_for(bytes);
+  MemPool pool;
+  CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
+  return pool;
 }
 
 }  // namespace shakedown

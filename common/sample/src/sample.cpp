@@ -11,6 +11,7 @@
 #include <shakedown/verdict.hpp>
 
 #include "arguments.hpp"
+#include "memory_probe.hpp"
 
 namespace shakedown {
 namespace {
@@ -29,7 +30,7 @@ void call_lesson(Lesson lesson, Run& run) {
     CUDA_CHECK(cudaGetLastError());  // a launch that nobody checked; the synchronize would not report it
     CUDA_CHECK(cudaDeviceSynchronize());
   } catch (const std::bad_alloc&) {
-    fail(Cause::out_of_memory, "the host could not allocate memory");
+    fail_out_of_memory("an allocation threw std::bad_alloc", Request::host);
   }
 }
 
@@ -40,12 +41,12 @@ Result run_lesson(Lesson lesson, Run& run) {
     result.pass();
     if (run.values_compared() == 0) result.fail(Cause::no_verdict, "the lesson compared no values with a reference");
   } catch (const Failure& failure) {
-    result.fail(failure.cause(), failure.what());
+    result = failure.result();
   } catch (const std::exception& error) {
     result.fail(Cause::crash, fmt::format("the lesson threw: {}", error.what()));
   }
   // Later errors mostly follow from the first, which a destructor or the lesson may have kept from getting here.
-  if (const std::optional<Failure> first = first_failure()) result.fail(first->cause(), first->what());
+  if (const std::optional<Failure> first = first_failure()) result = first->result();
   result.metrics = run.metrics();
   return result;
 }
@@ -53,6 +54,9 @@ Result run_lesson(Lesson lesson, Run& run) {
 Result decide_and_run(const Description& sample, const Arguments& arguments, Lesson lesson) {
   const Platform platform = read_platform();
   DriverReading driver = read_driver(platform);
+  if (driver.error == cudaErrorMemoryAllocation) {
+    return explain_out_of_memory(driver.detail, Request::context, probe_host_memory()).result();
+  }
   if (std::optional<Result> verdict = check_machine(driver, platform, arguments.require_gpu)) return *verdict;
   check_device_index(arguments.settings.device, driver.devices.size());
   if (mentions(sample, Capability::nvrtc)) look_for_library("nvrtc", driver);
@@ -67,6 +71,7 @@ Result decide_and_run(const Description& sample, const Arguments& arguments, Les
   }
 
   seed_random(arguments.seed);
+  set_gpu_to_probe(gpu);
   Run run(sample, arguments.settings, gpu);
   return run_lesson(lesson, run);
 }
@@ -86,7 +91,7 @@ int give_verdict(const Description& sample, const Arguments& arguments, Lesson l
   } catch (const std::system_error& error) {
     result.fail(Cause::setup, fmt::format("{}; the verdict was {}", error.what(), verdict_line(result)));
   }
-  fmt::print("{}\n", verdict_line(result));
+  fmt::print("{}{}\n", result.explanation, verdict_line(result));
   return exit_code_for(result.status);
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace shakedown {
@@ -58,11 +59,15 @@ struct Result {
 // Ends a sample as FAILED.
 class Failure : public std::runtime_error {
  public:
-  Failure(Cause cause, const std::string& message) : std::runtime_error(message), cause_(cause) {}
+  Failure(Cause cause, const std::string& message, std::string explanation = "")
+      : std::runtime_error(message), cause_(cause), explanation_(std::move(explanation)) {}
   Cause cause() const { return cause_; }
+  const std::string& explanation() const { return explanation_; }
+  Result result() const;
 
  private:
   Cause cause_;
+  std::string explanation_;
 };
 
 // Ends a program with `exit_usage`.

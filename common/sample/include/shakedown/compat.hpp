@@ -8,6 +8,10 @@
 // CUDA 12's own headers already overload cudaMemPrefetchAsync and cudaMemAdvise for a cudaMemLocation.
 #if CUDART_VERSION < 13000
 
+// So that a sample that needs `toolkit(13, 0)` for this still builds, and waives.
+// NOLINTNEXTLINE(readability-identifier-naming)
+inline constexpr auto cudaMemAllocationTypeManaged = static_cast<cudaMemAllocationType>(2);
+
 inline cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
                                      std::nullptr_t /*edge_data*/, std::size_t* count) {
   return cudaGraphGetEdges(graph, from, to, count);

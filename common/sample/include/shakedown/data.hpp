@@ -24,6 +24,9 @@ std::vector<T> random_values(std::size_t count) {
   return values;
 }
 
+// The reference for the many lessons whose kernel just squares its input.
+std::vector<float> squares_of(const float* values, std::size_t count);
+
 // As a float or a double, bytes of all ones are NaN, which no comparison accepts.
 inline constexpr int poison_byte = 0xff;
 

@@ -42,6 +42,9 @@ inline void event(cudaEvent_t event) { CUDA_CHECK_NOTHROW(cudaEventDestroy(event
 inline void graph(cudaGraph_t graph) { CUDA_CHECK_NOTHROW(cudaGraphDestroy(graph)); }
 inline void graph_exec(cudaGraphExec_t exec) { CUDA_CHECK_NOTHROW(cudaGraphExecDestroy(exec)); }
 inline void pool(cudaMemPool_t pool) { CUDA_CHECK_NOTHROW(cudaMemPoolDestroy(pool)); }
+inline void array(cudaArray_t array) { CUDA_CHECK_NOTHROW(cudaFreeArray(array)); }
+inline void texture(cudaTextureObject_t texture) { CUDA_CHECK_NOTHROW(cudaDestroyTextureObject(texture)); }
+inline void surface(cudaSurfaceObject_t surface) { CUDA_CHECK_NOTHROW(cudaDestroySurfaceObject(surface)); }
 inline void device_memory(void* memory) { CUDA_CHECK_NOTHROW(cudaFree(memory)); }
 inline void pinned_memory(void* memory) { CUDA_CHECK_NOTHROW(cudaFreeHost(memory)); }
 }  // namespace destroy
@@ -51,6 +54,9 @@ using Event = Handle<cudaEvent_t, destroy::event>;
 using Graph = Handle<cudaGraph_t, destroy::graph>;
 using GraphExec = Handle<cudaGraphExec_t, destroy::graph_exec>;
 using MemPool = Handle<cudaMemPool_t, destroy::pool>;
+using Array = Handle<cudaArray_t, destroy::array>;
+using Texture = Handle<cudaTextureObject_t, destroy::texture>;
+using Surface = Handle<cudaSurfaceObject_t, destroy::surface>;
 
 // From cudaMalloc or cudaMallocManaged.
 template <class T>

@@ -14,8 +14,11 @@ namespace shakedown {
 Stream make_stream();  // it doesn't wait for the default stream
 Event make_event();    // for ordering, not timing
 
+GraphExec instantiate(cudaGraph_t graph);
+
 // A `maxSize` for a pool that must hold `bytes`. Without a cap a pool reserves twice the GPU's memory in addresses.
 std::size_t pool_cap_for(std::size_t bytes);
+MemPool make_pool(cudaMemLocation location, std::size_t bytes);  // with such a cap
 
 constexpr std::size_t divide_rounding_up(std::size_t count, std::size_t divisor) {
   return (count + divisor - 1) / divisor;

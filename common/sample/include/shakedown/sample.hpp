@@ -14,6 +14,7 @@
 #include <shakedown/data.hpp>
 #include <shakedown/description.hpp>
 #include <shakedown/handles.hpp>
+#include <shakedown/out_of_memory.hpp>
 #include <shakedown/resources.hpp>
 #include <shakedown/run.hpp>
 #include <shakedown/step.hpp>

@@ -1,0 +1,162 @@
+#include <shakedown/out_of_memory.hpp>
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include <shakedown/platform.hpp>
+
+namespace shakedown {
+namespace {
+
+constexpr std::uint64_t mib = std::uint64_t{1} << 20;
+constexpr std::uint64_t gib = std::uint64_t{1} << 30;
+// What a context takes on an H100 or H200, rounded up.
+constexpr std::uint64_t context_addresses = 14 * gib;
+constexpr std::uint64_t context_memory = gib;
+// With less than this, a pool can't grow by even a block or two.
+constexpr std::uint64_t next_to_nothing = 64 * mib;
+
+enum class Shortage { device_memory, host_memory, address_space };
+
+std::uint64_t meminfo_bytes(const std::string& meminfo, const std::string& field) {
+  const std::size_t at = meminfo.find(field);
+  return at == std::string::npos ? 0 : std::strtoull(meminfo.c_str() + at + field.size(), nullptr, 10) * 1024;
+}
+
+bool can_reserve(std::uint64_t bytes) {
+  void* range = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (range == MAP_FAILED) return false;
+  munmap(range, bytes);
+  return true;
+}
+
+std::uint64_t pool_reservation(const MemoryFigures& figures) { return 2 * figures.device_total + next_to_nothing; }
+
+// The size of the request is not known. But memory needs addresses too, so whichever is scarcer is what it hit first.
+Shortage find_shortage(Request request, const MemoryFigures& figures) {
+  const auto address_space_if_below = [&](std::uint64_t wanted, Shortage otherwise) {
+    return figures.largest_range < wanted ? Shortage::address_space : otherwise;
+  };
+  if (request == Request::host) return address_space_if_below(figures.host_available, Shortage::host_memory);
+
+  const std::uint64_t least_useful = request == Request::context ? context_memory : next_to_nothing;
+  if (figures.device_free && *figures.device_free < least_useful) return Shortage::device_memory;
+  if (request == Request::context) {
+    const bool host_is_short = figures.host_total > 0 && figures.host_available < context_memory;
+    return address_space_if_below(context_addresses, host_is_short ? Shortage::host_memory : Shortage::device_memory);
+  }
+  const std::uint64_t wanted =
+      request == Request::reservation ? pool_reservation(figures) : figures.device_free.value_or(figures.device_total);
+  return address_space_if_below(wanted, Shortage::device_memory);
+}
+
+std::string figures_text(const MemoryFigures& figures) {
+  std::string device = "not known";
+  if (figures.device_free) {
+    device = fmt::format("{} free of {}", size_text(*figures.device_free), size_text(figures.device_total));
+  }
+  return fmt::format(
+      "  device memory   {}{}\n  host memory     {} available of {}\n"
+      "  address space   {} in use; the largest range that can still be reserved is {}\n",
+      device, figures.integrated ? ", shared with the host" : "", size_text(figures.host_available),
+      size_text(figures.host_total), size_text(figures.address_used), size_text(figures.largest_range));
+}
+
+std::string address_space_explanation(Request request, const MemoryFigures& figures) {
+  std::string text = "Address space ran out, not memory: ";
+  text += figures.address_limit
+              ? fmt::format("'ulimit -v' limits each process to {}.\n", size_text(*figures.address_limit))
+              : "the system gives a process no larger range.\n";
+  text += figures_text(figures);
+  if (request == Request::context) text += "CUDA reserves many GiB of addresses just to start.\n";
+  if (request == Request::reservation) {
+    text += fmt::format(
+        "The default pool, the graph pool and every pool with no cap each reserve about twice the GPU's memory,\n"
+        "{} here, even for one byte.\n",
+        size_text(2 * figures.device_total));
+  }
+  text +=
+      figures.address_limit
+          ? "Cure: lift the limit with 'ulimit -v unlimited', in the job's scheduler or container if it is set there.\n"
+          : "Cure: reserve less, and reserve early, before the address space is broken up.\n";
+  if (request == Request::reservation) text += "In your own code, use pools with a maxSize: see cappedMemoryPool.\n";
+  return text;
+}
+
+std::string device_memory_explanation(Request request, const MemoryFigures& figures) {
+  const bool nearly_full =
+      request == Request::context || (figures.device_free && *figures.device_free < figures.device_total / 10);
+  if (!nearly_full) {
+    return "Device memory ran out: the request is larger than what is free, or than its pool's maxSize allows.\n" +
+           figures_text(figures) + "Cure: ask for less, or raise the pool's maxSize.\n";
+  }
+  return "Device memory ran out: nearly all of it is held, by other processes or by this one.\n" +
+         figures_text(figures) +
+         fmt::format("Cure: end what holds it ({} shows that), or use another GPU with --device.\n",
+                     figures.integrated ? "'top'" : "'nvidia-smi'");
+}
+
+}  // namespace
+
+Request request_of(std::string_view call) {
+  const std::string_view function = call.substr(0, call.find('('));
+  const auto is_any = [&](std::initializer_list<std::string_view> names) {
+    return std::find(names.begin(), names.end(), function) != names.end();
+  };
+  if (is_any({"cuInit", "cudaSetDevice", "cudaInitDevice"})) return Request::context;
+  if (is_any({"cudaMallocHost", "cudaHostAlloc", "cudaHostRegister"})) return Request::host;
+  if (is_any({"cudaMallocAsync", "cudaMemPoolCreate", "cudaDeviceGetDefaultMemPool", "cudaDeviceGetMemPool",
+              "cudaMemGetDefaultMemPool", "cudaMemGetMemPool", "cudaMemPoolImportFromShareableHandle",
+              "cudaGraphAddMemAllocNode", "cudaDeviceGetGraphMemAttribute", "cudaDeviceGraphMemTrim",
+              "cuMemAddressReserve"})) {
+    return Request::reservation;
+  }
+  return Request::device;
+}
+
+std::uint64_t address_space_used() {
+  std::uint64_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  return pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+MemoryFigures probe_host_memory() {
+  MemoryFigures figures;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    figures.address_limit = limit.rlim_cur;
+  }
+  const std::string meminfo = read_system_file("/proc/meminfo");
+  figures.host_available = meminfo_bytes(meminfo, "MemAvailable:");
+  figures.host_total = meminfo_bytes(meminfo, "MemTotal:");
+  figures.address_used = address_space_used();
+  figures.largest_range = largest_that_fits(std::uint64_t{1} << 48, can_reserve);
+  return figures;
+}
+
+Failure explain_out_of_memory(const std::string& what, Request request, const MemoryFigures& figures) {
+  const Shortage shortage = find_shortage(request, figures);
+  if (shortage == Shortage::address_space) {
+    return {Cause::address_space, what + ", for want of address space", address_space_explanation(request, figures)};
+  }
+  if (shortage == Shortage::device_memory) {
+    return {Cause::out_of_memory, what + ", for want of device memory", device_memory_explanation(request, figures)};
+  }
+  return {Cause::out_of_memory, what + ", for want of host memory",
+          "Host memory ran out.\n" + figures_text(figures) +
+              "Cure: ask for less, or free some. A container's limit counts too, and WSL2 limits pinned memory.\n"};
+}
+
+std::string size_text(std::uint64_t bytes) {
+  if (bytes < gib) return fmt::format("{} MiB", bytes / mib);
+  const double gibs = static_cast<double>(bytes) / gib;
+  return gibs < 1024 ? fmt::format("{:.1f} GiB", gibs) : fmt::format("{:.1f} TiB", gibs / 1024);
+}
+
+}  // namespace shakedown

@@ -1,0 +1,22 @@
+// The driver API, for lessons that need it. They call it as usual, and CUDA_CHECK takes its results.
+// The functions come from driver_calls.cpp, not from -lcuda: add one there when a lesson first needs it.
+#pragma once
+
+#include <cuda.h>
+
+#include <shakedown/check.hpp>
+#include <shakedown/handles.hpp>
+
+namespace shakedown {
+
+void check(CUresult status, const CallSite& site);
+
+namespace destroy {
+inline void module(CUmodule module) { CUDA_CHECK_NOTHROW(cuModuleUnload(module)); }
+inline void allocation(CUmemGenericAllocationHandle handle) { CUDA_CHECK_NOTHROW(cuMemRelease(handle)); }
+}  // namespace destroy
+
+using Module = Handle<CUmodule, destroy::module>;
+using Allocation = Handle<CUmemGenericAllocationHandle, destroy::allocation>;
+
+}  // namespace shakedown

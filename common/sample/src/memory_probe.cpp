@@ -1,0 +1,74 @@
+#include "memory_probe.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include <shakedown/driver_calls.hpp>
+#include <shakedown/library.hpp>
+
+namespace shakedown {
+namespace {
+
+DeviceFacts probed_gpu;
+
+bool has_context() {
+  CUcontext context = nullptr;
+  return !probed_gpu.name.empty() && cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr;
+}
+
+// On a full GPU there is no room for the context that CUDA needs to answer. NVML needs none, where it works at all.
+std::optional<std::uint64_t> free_memory_by_nvml() {
+  struct Memory {
+    unsigned long long total, free, used;
+  };
+  void* nvml = load_library("libnvidia-ml.so.1").handle;
+  if (nvml == nullptr) return std::nullopt;
+  const auto start = reinterpret_cast<int (*)()>(dlsym(nvml, "nvmlInit_v2"));
+  const auto find = reinterpret_cast<int (*)(const char*, void**)>(dlsym(nvml, "nvmlDeviceGetHandleByUUID"));
+  const auto ask = reinterpret_cast<int (*)(void*, Memory*)>(dlsym(nvml, "nvmlDeviceGetMemoryInfo"));
+  if (start == nullptr || find == nullptr || ask == nullptr) return std::nullopt;
+  void* device = nullptr;
+  Memory memory{};
+  if (start() != 0 || find(probed_gpu.uuid.c_str(), &device) != 0 || ask(device, &memory) != 0) return std::nullopt;
+  return memory.free;
+}
+
+bool driver_can_reserve(std::uint64_t bytes) {
+  constexpr std::uint64_t unit = std::uint64_t{32} << 20;
+  const std::uint64_t size = (bytes + unit - 1) / unit * unit;
+  CUdeviceptr range = 0;
+  const CUresult status = cuMemAddressReserve(&range, size, 0, 0, 0);
+  if (status == CUDA_SUCCESS) cuMemAddressFree(range, size);
+  return status != CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+MemoryFigures probe_memory(Request request) {
+  MemoryFigures figures = probe_host_memory();
+  figures.device_total = probed_gpu.memory_bytes;
+  figures.integrated = probed_gpu.flag(Attribute::integrated);
+  if (request == Request::context || !has_context()) {
+    figures.device_free = free_memory_by_nvml();
+    return figures;
+  }
+
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cuMemGetInfo(&free, &total) == CUDA_SUCCESS) figures.device_free = free;
+  // A Jetson's GPU has fewer addresses than its CPU, so a range must be tried there too.
+  const std::uint64_t wanted = std::min(figures.largest_range, 3 * figures.device_total);
+  if (!figures.address_limit && probed_gpu.flag(Attribute::virtual_memory_management) && !driver_can_reserve(wanted)) {
+    figures.largest_range = largest_that_fits(wanted, driver_can_reserve);
+  }
+  return figures;
+}
+
+}  // namespace
+
+void set_gpu_to_probe(const DeviceFacts& gpu) { probed_gpu = gpu; }
+
+void fail_out_of_memory(const std::string& what, Request request) {
+  fail(explain_out_of_memory(what, request, probe_memory(request)));
+}
+
+}  // namespace shakedown
