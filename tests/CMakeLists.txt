@@ -1,12 +1,13 @@
 include(GoogleTest)
 
-# shakedown_add_gtest(NAME SOURCE...): a GoogleTest program whose tests carry NAME as their label.
+# shakedown_add_gtest(NAME SOURCE... [PROPERTIES ...]): a GoogleTest program whose tests carry NAME as their label.
 function(shakedown_add_gtest name)
-  add_executable(${name}_tests ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" PROPERTIES)
+  add_executable(${name}_tests ${suite_UNPARSED_ARGUMENTS})
   shakedown_configure_target(${name}_tests)
   target_compile_options(${name}_tests PRIVATE -O0)  # they compile in half the time, and run no slower to speak of
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 120)
+  gtest_discover_tests(${name}_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 120 ${suite_PROPERTIES})
 endfunction()
 
 add_subdirectory(support)
@@ -14,3 +15,4 @@ add_subdirectory(unit)
 add_subdirectory(end_to_end)
 add_subdirectory(scripts)
 add_subdirectory(gpu)
+add_subdirectory(dlpack)

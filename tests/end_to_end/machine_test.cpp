@@ -1,4 +1,6 @@
 // Each kind of machine, and each need taken away, against the real samples.
+#include <shakedown/library.hpp>
+
 #include "sandbox.hpp"
 
 namespace shakedown {
@@ -178,6 +180,25 @@ TEST_F(Machine, Wsl2OnDriver126WaivesForHostPools) {
   EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"host_memory_pools"}));
 }
 
+TEST_F(Machine, Wsl2WaivesThePoolSharingThatItFalselyClaims) {
+  use_driver(full_gpu + "89=0");
+  write("root/proc/sys/kernel/osrelease", "5.15.167.4-microsoft-standard-WSL2\n");
+  EXPECT_EQ(result_of("ipcMemoryPool")["missing"], Json({"memory_pool_ipc"}));
+  if (SHAKEDOWN_TOOLKIT_VERSION >= 13000) expect_to_start("managedMemoryPool");
+}
+
+TEST_F(Machine, OrinWaivesManagedPoolsThoughItHasPoolsAndManagedMemory) {
+  use_driver(orin);
+  EXPECT_EQ(result_of("managedMemoryPool")["missing"].back(), "managed_memory_pools");
+}
+
+TEST_F(Machine, AnNvrtcThatWontLoadIsNotWaived) {
+  write("broken/libnvrtc.so." + std::to_string(SHAKEDOWN_TOOLKIT_VERSION / 1000), "");
+  use_driver(full_gpu);
+  environment["LD_LIBRARY_PATH"] += ":" + path("broken");
+  expect_to_start("programCache");
+}
+
 TEST_F(Machine, NamesAllMissingNeeds) {
   use_driver(orin + "115=0");
   EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"device_memory_pools", "host_memory_pools"}));
@@ -187,28 +208,46 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
   struct Removal {
     std::string script;
     Words needs;
+    bool hides_nvrtc = false;
   };
   const std::vector<Removal> removals{
       {"", {}},
-      {"115=0", {"device_memory_pools"}},
+      {"115=0", {"device_memory_pools", "managed_memory_pools"}},
       {"142=0 144=0", {"host_memory_pools"}},
-      {"83=0", {"managed_memory"}},
+      {"83=0", {"managed_memory", "managed_memory_pools"}},
+      {"119=0", {"memory_pool_ipc"}},
+      {"119=8", {"memory_pool_ipc"}},
+      {"19=0", {"mapped_host_memory"}},
+      {"102=0", {"virtual_memory_management"}},
+      {"peers=0", {"peer_access"}},
+      {"count=1", {"peer_access", "second_gpu"}},
+      {"20=3", {"second_process"}},
+      {"", {"nvrtc"}, /*hides_nvrtc=*/true},
       {"89=0", {"concurrent_managed_access"}},
   };
+  // What this build and this machine lack can't be given, only taken away.
+  Words always_missing;
+  if (SHAKEDOWN_TOOLKIT_VERSION < 13000) always_missing.emplace_back("toolkit_13_0");
+  if (!load_toolkit_library("nvrtc").installed) always_missing.emplace_back("nvrtc");
+
   for (const std::string& sample : sample_names()) {
     const Words needs = Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];
     std::set<std::string> untested(needs.begin(), needs.end());
     for (const Removal& removal : removals) {
       SCOPED_TRACE(sample + " with " + removal.script);
       use_driver(full_gpu + "count=2 " + removal.script);
+      if (removal.hides_nvrtc) environment["HIDDEN_LIBRARY"] = "libnvrtc.so";
+      Words absent = always_missing;
+      absent.insert(absent.end(), removal.needs.begin(), removal.needs.end());
       Words missing;
       for (const std::string& need : needs) {
-        if (std::count(removal.needs.begin(), removal.needs.end(), need) > 0) missing.push_back(need);
+        if (std::count(absent.begin(), absent.end(), need) > 0) missing.push_back(need);
       }
       if (missing.empty()) expect_to_start(sample);
       EXPECT_EQ(result_of(sample)["missing"], Json(missing));
       for (const std::string& need : missing) untested.erase(need);
     }
+    untested.erase("toolkit_13_0");
     EXPECT_THAT(untested, ElementsAre("gpu")) << "add a removal for this need of " << sample;
   }
 }

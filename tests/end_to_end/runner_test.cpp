@@ -124,6 +124,31 @@ TEST_F(Runner, FailsARequiredCapabilityThatNoSelectedSampleNeeds) {
   EXPECT_EQ(verdicts(), (Verdicts{{"a", "passed"}, {"(require host_memory_pools)", "unexpected_waiver"}}));
 }
 
+TEST_F(Runner, ExplainsAnAddressLimitOnceAndWaivesNothing) {
+  use_driver("cuInit=!2");
+  const Completed completed = run({"sh", "-c", R"(ulimit -v 4194304; exec "$0")", runner});
+  EXPECT_THAT(completed.out, AllOf(HasSubstr(std::to_string(sample_names().size()) + " FAILED: address_space"),
+                                   HasSubstr(" 0 waived")));
+  EXPECT_EQ(occurrences(completed.out, "'ulimit -v' limits each process to 4.0 GiB"), 1U);
+}
+
+TEST_F(Runner, StopsAtAFailedPreflight) {
+  add_sample("a", "touch ran; pass");
+  use_driver(full_gpu);  // which can't make a context
+  EXPECT_EQ(run_fakes({"--preflight"}).code, 1);
+  EXPECT_THAT(verdicts(), ElementsAre(testing::Key("(preflight)")));
+  EXPECT_EQ(report()["complete"], false);
+  EXPECT_FALSE(exists("ran"));
+}
+
+TEST_F(Runner, SkipsThePreflightWithoutPoolsOrAGpu) {
+  add_sample("a", "pass");
+  EXPECT_EQ(run_fakes({"--preflight"}).code, 0);
+  use_driver(full_gpu + "115=0");
+  EXPECT_EQ(run_fakes({"--preflight"}).code, 0);
+  EXPECT_EQ(verdicts(), (Verdicts{{"a", "passed"}}));
+}
+
 TEST_F(Runner, SurvivesADriverThatHangsOrCrashes) {
   add_sample("a", "pass");
   use_driver("cuInit=hang");

@@ -38,19 +38,32 @@ try_sizes(pinnedCopyOverlap slot-elements 1009)
 try_sizes(graphMemcpyNodes copies 1 17)
 try_sizes(dlpackExchange rows 1)
 try_sizes(managedAllocation elements 1)
-try_sizes(managedPrefetch elements 1)
+foreach(sample managedPrefetch streamOrderedAllocation hostMemoryPool managedMemoryPool ipcMemoryPool graphMemoryNodes
+    graphCaptureUpdate peerAccess zeroCopyMapped)
+  try_sizes(${sample} elements 1)
+endforeach()
+try_sizes(hostMemoryPool elements 8388608)  # exactly two of a pool's blocks
+
+shakedown_add_gtest(gpu out_of_memory_test.cpp PROPERTIES RUN_SERIAL ON)
+target_link_libraries(gpu_tests PRIVATE CUDA::cudart_static)
 
 shakedown_add_gpu_test(Runner.RunsEverySample runner
-  bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:vectorAdd> $<TARGET_FILE:shakedown> --require-gpu --jobs 4)
+  bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:vectorAdd>
+  $<TARGET_FILE:shakedown> --require-gpu --preflight --jobs 4)
 set_tests_properties(Runner.RunsEverySample PROPERTIES RUN_SERIAL ON TIMEOUT 600)
 
 # ctest -C Sanitize -L memcheck
 file(GLOB sample_folders ${PROJECT_SOURCE_DIR}/samples/*/*/CMakeLists.txt)
 list(TRANSFORM sample_folders REPLACE ".*/([^/]+)/CMakeLists.txt" "\\1" OUTPUT_VARIABLE samples)
 find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+set(provoke_errors cappedMemoryPool graphCaptureUpdate virtualMemoryGrow)  # and check those errors themselves
 foreach(sample IN LISTS samples)
+  set(options --error-exitcode 1 --leak-check full)
+  if(sample IN_LIST provoke_errors)
+    list(APPEND options --report-api-errors no)
+  endif()
   shakedown_add_gpu_test(Memcheck.${sample} memcheck
     bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:${sample}>
-    ${SHAKEDOWN_SANITIZER} --error-exitcode 1 --leak-check full $<TARGET_FILE:${sample}>
+    ${SHAKEDOWN_SANITIZER} ${options} $<TARGET_FILE:${sample}>
     CONFIGURATIONS Sanitize)
 endforeach()

@@ -38,3 +38,23 @@ break_sample(dlpackExchange no_wait producer.cu
   "CUDA_CHECK(cudaStreamWaitEvent(consumer_stream, filled));" "" "values are wrong")
 break_sample(managedAllocation wrong_kernel managedAllocation.cu "values[i] *= values[i]" "values[i] += values[i]" "values are wrong")
 break_sample(managedPrefetch wrong_kernel managedPrefetch.cu "if (i < count) out[i]" "if (i > 0 && i < count) out[i]" "1 of .* wrong")
+
+foreach(sample streamOrderedAllocation cappedMemoryPool managedMemoryPool graphMemoryNodes zeroCopyMapped)
+  break_sample(${sample} last_element ${sample}.cu "if (i < count) out[i]" "if (i + 1 < count) out[i]" "1 of .* wrong")
+endforeach()
+break_sample(hostMemoryPool no_grant hostMemoryPool.cu
+  "CUDA_CHECK(cudaMemPoolSetAccess(pool, &grant, 1));" "(void)grant;" "after the grant it is open")
+break_sample(poolAddressSpace short_copy poolAddressSpace.cu "out, scratch, in.bytes()" "out, scratch, in.bytes() - 4" "1 of .* wrong")
+break_sample(ipcMemoryPool child_dies ipcMemoryPool.cu
+  "CUDA_CHECK(cudaDeviceSynchronize());" "std::abort();" "the child died: Aborted")
+break_sample(ipcMemoryPool child_fails ipcMemoryPool.cu
+  "cudaSetDevice(offer.device)" "cudaSetDevice(-1)" "in the child, cudaSetDevice")
+break_sample(ipcMemoryPool child_idles ipcMemoryPool.cu "(values, values, offer.count)" "(values, values, 0)" "values are wrong")
+break_sample(graphCaptureUpdate no_update graphCaptureUpdate.cu
+  "CUDA_CHECK(cudaGraphExecUpdate(exec, diamond.capture(8, 0.5f), &update));" "" "updated with new factors: .* wrong")
+break_sample(virtualMemoryGrow pages_reversed virtualMemoryGrow.cu
+  "map(pages_[i], start()" "map(pages_[pages_.size() - 1 - i], start()" "at a new address: .* wrong")
+break_sample(peerAccess last_element peerAccess.cu "if (i < count) to[i]" "if (i + 1 < count) to[i]" "1 of .* wrong")
+break_sample(textureSurface texel_positions textureSurface.cu "normalizedCoords = 1" "normalizedCoords = 0" "values are wrong")
+break_sample(programCache key_without_options programCache.cu
+  "key += option + '\\0'" "key += option.substr(0, 2)" "power of 3: .* wrong")

@@ -51,12 +51,6 @@ cudaMemcpy3DParms leg_of(const Route& route, int leg) {
   return copy;
 }
 
-sd::GraphExec instantiate(cudaGraph_t graph) {
-  sd::GraphExec exec;
-  CUDA_CHECK(cudaGraphInstantiate(exec.out(), graph));
-  return exec;
-}
-
 // 1. Build: each node names the nodes that must finish before it.
 sd::Graph build(const Route& route) {
   sd::Graph graph;
@@ -141,11 +135,11 @@ bool follows(const Plan& plan, const Route& route) {
 
 void round_trip(sd::Run& run, const std::string& shape, const Route& route) {
   const sd::Step step(shape);
-  route.check(run, shape + ", built", instantiate(build(route)));
+  route.check(run, shape + ", built", sd::instantiate(build(route)));
   const sd::Graph rebuilt = rebuild(read_back(capture(route)));
   run.expect(shape + ", rebuilt from a capture, has the same copies and directions",
              follows(read_back(rebuilt), route));
-  route.check(run, shape + ", rebuilt", instantiate(rebuilt));
+  route.check(run, shape + ", rebuilt", sd::instantiate(rebuilt));
 }
 
 // 4. Retarget: change a node of an instantiated graph, which is far cheaper than instantiating again.
@@ -159,7 +153,8 @@ void retarget(sd::Run& run) {
   cudaGraphNode_t node = nullptr;
   CUDA_CHECK(cudaGraphCreate(graph.out(), 0));
   CUDA_CHECK(cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, old_target, source, bytes, cudaMemcpyDeviceToDevice));
-  const sd::GraphExec exec = instantiate(graph);
+  sd::GraphExec exec;
+  CUDA_CHECK(cudaGraphInstantiate(exec.out(), graph));
   CUDA_CHECK(cudaGraphExecMemcpyNodeSetParams1D(exec, node, new_target, source, bytes, cudaMemcpyDeviceToDevice));
   CUDA_CHECK(cudaGraphLaunch(exec, cudaStreamLegacy));
   run.expect_equal("the new target has the copy", new_target.to_host(), values);
@@ -183,7 +178,7 @@ void replay(sd::Run& run) {
       CUDA_CHECK(cudaGraphAddMemcpyNode1D(&nodes[i], graph, before, i < chains ? 0 : 1, to + i * piece,
                                           from + i * piece, piece_bytes, kind));
     }
-    return instantiate(graph);
+    return sd::instantiate(graph);
   };
   const sd::GraphExec one_chain = graph_of(1), sixteen_chains = graph_of(16);
   const auto stream_loop = [&] {

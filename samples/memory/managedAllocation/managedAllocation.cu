@@ -20,9 +20,7 @@ void launch_square(float* values, size_t count, cudaStream_t stream) {
 // Fills `values` from the host, and returns what the kernel should make of them.
 std::vector<float> fill(float* values, size_t count) {
   sd::fill_random(values, count);
-  std::vector<float> squares(count);
-  for (size_t i = 0; i < count; ++i) squares[i] = values[i] * values[i];
-  return squares;
+  return sd::squares_of(values, count);
 }
 
 // The simple rule: from any launch until the next synchronize, all managed memory is the GPU's.

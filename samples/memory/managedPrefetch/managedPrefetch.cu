@@ -29,8 +29,7 @@ void lesson(sd::Run& run) {
   sd::DevicePtr<float> in;
   CUDA_CHECK(cudaMallocManaged(in.out(), bytes));
   sd::fill_random(in, count);
-  std::vector<float> expected(count);
-  for (size_t i = 0; i < count; ++i) expected[i] = in[i] * in[i];
+  const std::vector<float> expected = sd::squares_of(in, count);
 
   const auto launch = [&] {
     square<<<sd::divide_rounding_up(count, 256), 256, 0, stream>>>(in, out, count);

@@ -89,23 +89,14 @@ void both_copies(Job& job) {
   job.download(0, job.count, job.down);
 }
 
-sd::MemPool make_pool(cudaMemLocation location, size_t bytes) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;  // only copies from pinned memory run beside other work
-  properties.location = location;
-  properties.maxSize = sd::pool_cap_for(bytes);
-  sd::MemPool pool;
-  CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
-  return pool;
-}
-
 void lesson(sd::Run& run) {
   Job job;
   job.count = run.value(elements);
   const size_t bytes = job.count * sizeof(float);
 
-  const sd::MemPool host_pool = make_pool(run.host_pool_location(), 2 * bytes);
-  const sd::MemPool device_pool = make_pool(run.device_location(), 2 * bytes);
+  // A host pool's memory is pinned, and only copies from pinned memory run beside other work.
+  const sd::MemPool host_pool = sd::make_pool(run.host_pool_location(), 2 * bytes);
+  const sd::MemPool device_pool = sd::make_pool(run.device_location(), 2 * bytes);
   // A new host pool is open to the CPU alone.
   const cudaMemAccessDesc grant{run.device_location(), cudaMemAccessFlagsProtReadWrite};
   CUDA_CHECK(cudaMemPoolSetAccess(host_pool, &grant, 1));

@@ -1,0 +1,83 @@
+// Pools reserve far more addresses than memory. This measures how many, when, and when they come back.
+// The sizes are reported, never asserted: they differ between platforms.
+#include <shakedown/sample.hpp>
+namespace sd = shakedown;
+
+const auto sample = sd::Sample("What the default pool and the graph pool reserve, and why to take it at start-up")
+                        .needs(sd::Capability::device_memory_pools);
+
+// Runs `action`, and reports how this process's address space changed.
+template <class Action>
+void measure(sd::Run& run, const char* what, Action action) {
+  const auto before = static_cast<double>(sd::address_space_used());
+  action();
+  const double gibibytes = (static_cast<double>(sd::address_space_used()) - before) / (1 << 30);
+  std::printf("%-52s %+8.1f GiB\n", what, gibibytes);
+  run.metric(what, gibibytes, "GiB");
+}
+
+// Copies `in` to `out` by way of a stream-ordered allocation. Under capture, that comes from the graph pool.
+void relay(const sd::DeviceBuffer<float>& in, float* out, cudaStream_t stream) {
+  void* scratch = nullptr;
+  CUDA_CHECK(cudaMallocAsync(&scratch, in.bytes(), stream));
+  CUDA_CHECK(cudaMemcpyAsync(scratch, in, in.bytes(), cudaMemcpyDeviceToDevice, stream));
+  CUDA_CHECK(cudaMemcpyAsync(out, scratch, in.bytes(), cudaMemcpyDeviceToDevice, stream));
+  CUDA_CHECK(cudaFreeAsync(scratch, stream));
+}
+
+void relay_in_a_graph(const sd::DeviceBuffer<float>& in, float* out, cudaStream_t stream) {
+  sd::Graph graph;
+  CUDA_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  relay(in, out, stream);
+  CUDA_CHECK(cudaStreamEndCapture(stream, graph.out()));
+  const sd::GraphExec exec = sd::instantiate(graph);
+  CUDA_CHECK(cudaGraphLaunch(exec, stream));
+  CUDA_CHECK(cudaStreamSynchronize(stream));
+}
+
+// A pool of our own gives its range back, but only when the last of its allocations is gone too.
+void destroy_a_pool_early(sd::Run& run, cudaStream_t stream) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = run.device_location();
+  sd::MemPool pool;
+  void* byte = nullptr;
+  measure(run, "a pool with no cap, and one byte from it", [&] {
+    CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
+    CUDA_CHECK(cudaMallocFromPoolAsync(&byte, 1, pool, stream));
+  });
+  measure(run, "destroying that pool", [&] { pool.reset(); });
+  measure(run, "queueing the byte's free", [&] { CUDA_CHECK(cudaFreeAsync(byte, stream)); });
+  measure(run, "synchronizing", [&] { CUDA_CHECK(cudaStreamSynchronize(stream)); });
+}
+
+void lesson(sd::Run& run) {
+  const std::vector<float> values = sd::random_values(1024);
+  const sd::DeviceBuffer<float> in(values), from_pool(values.size()), from_graph(values.size());
+  const sd::Stream stream = sd::make_stream();
+  std::printf("The GPU has %s of memory. Address space taken by:\n", sd::size_text(run.gpu().memory_bytes).c_str());
+  destroy_a_pool_early(run, stream);  // first, so that this sample never holds more than two reservations
+
+  // The cure for a long-lived program: do these two at start-up. If the addresses aren't there, it fails now, with a
+  // clear cause, and not hours later, when other mappings have broken up the space.
+  measure(run, "the first use of the default pool", [&] { relay(in, from_pool, stream); });
+  measure(run, "the first use of the graph pool", [&] { relay_in_a_graph(in, from_graph, stream); });
+
+  // They are kept for the life of the process, so later uses can't fail for want of addresses.
+  measure(run, "trimming both", [&] {
+    cudaMemPool_t default_pool = nullptr;
+    CUDA_CHECK(cudaDeviceGetDefaultMemPool(&default_pool, run.device()));
+    CUDA_CHECK(cudaMemPoolTrimTo(default_pool, 0));
+    CUDA_CHECK(cudaDeviceGraphMemTrim(run.device()));
+  });
+  from_pool.poison();
+  from_graph.poison();
+  measure(run, "using both again", [&] {
+    relay(in, from_pool, stream);
+    relay_in_a_graph(in, from_graph, stream);
+  });
+  run.expect_equal("data through the default pool", from_pool.to_host(), values);
+  run.expect_equal("data through the graph pool", from_graph.to_host(), values);
+}
+
+int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }
