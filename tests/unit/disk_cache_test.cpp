@@ -73,7 +73,7 @@ TEST_F(ProgramCache, NeverShowsHalfAnEntryWhileTwoProcessesFillIt) {
   const std::string theirs(50'000, 'b');
   const auto fill = [&](const std::string& value) {
     int faults = 0;
-    for (int i = 0; i < 100; ++i) {
+    for (int i = 0; i < 400; ++i) {
       const bool stored = large.store("key", value);
       const std::optional<std::string> found = large.find("key");
       if (!stored || (found != ours && found != theirs)) ++faults;
@@ -81,7 +81,7 @@ TEST_F(ProgramCache, NeverShowsHalfAnEntryWhileTwoProcessesFillIt) {
     return faults;
   };
   const pid_t other = fork();
-  if (other == 0) _exit(fill(theirs));
+  if (other == 0) _exit(fill(theirs) == 0 ? 0 : 1);
   EXPECT_EQ(fill(ours), 0);
   EXPECT_EQ(finish(other).code, 0);
 }

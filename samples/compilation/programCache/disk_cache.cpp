@@ -40,15 +40,17 @@ fs::path DiskCache::file_for(const std::string& key) const { return folder_ / (c
 std::optional<std::string> DiskCache::find(const std::string& key) const {
   const fs::path path = file_for(key);
   const std::string heading = heading_for(key);
-  std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error || size > byte_limit_ || size < heading.size() + checksum_size) return std::nullopt;
+  // Ask the open file for its size: the name may pass to a newer entry at any moment.
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  const auto size = static_cast<std::uintmax_t>(file.tellg());
+  if (!file || size > byte_limit_ || size < heading.size() + checksum_size) return std::nullopt;
 
   std::string entry(size, '\0');
-  std::ifstream(path, std::ios::binary).read(entry.data(), static_cast<std::streamsize>(size));
+  file.seekg(0).read(entry.data(), static_cast<std::streamsize>(size));
   const std::string body = entry.substr(0, size - checksum_size);
   if (entry.substr(body.size()) != checksum(body) || body.compare(0, heading.size(), heading) != 0) return std::nullopt;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), error);  // marks it as used
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);  // marks it as used
   return body.substr(heading.size());
 }
 
