@@ -14,8 +14,7 @@ struct Loan {
   Managed managed{};
 };
 
-// DLPack carries no stream. The consumer names its own, and the producer makes that one wait, without blocking the
-// host.
+// DLPack carries no stream. The consumer names its own, and the producer makes that one wait. The host goes on.
 void order_after_producer(const Tensor& tensor, cudaStream_t consumer_stream) {
   if (tensor.device.device_type == kDLCPU || tensor.stream == consumer_stream) return;
   const shakedown::Event filled = shakedown::make_event();
@@ -34,6 +33,7 @@ Managed* make_loan(const Tensor& tensor, cudaStream_t consumer_stream) {
   view.dtype = tensor.dtype;
   view.ndim = static_cast<int32_t>(tensor.shape.size());
   view.shape = loan->tensor.shape.data();
+  if (view.ndim == 0) loan->tensor.strides = {1};  // never read, but PyTorch refuses an offset if this is null
   view.strides = loan->tensor.strides.data();
   loan->managed.manager_ctx = loan;
   loan->managed.deleter = [](Managed* self) { delete static_cast<Loan<Managed>*>(self->manager_ctx); };
