@@ -27,19 +27,19 @@ void lesson(sd::Run& run) {
   sd::fill_random(in, count);
   const std::vector<float> expected = sd::squares_of(in, count);
   const sd::DeviceBuffer<float> device_in(count), device_out(count);
-  const sd::Stream stream = sd::make_stream(), other_stream = sd::make_stream();
+  const sd::Stream stream = sd::make_stream();
 
   const auto launch = [&](const float* from, float* to) {
     square<<<sd::divide_rounding_up(count, 256), 256, 0, stream>>>(from, to, count);
     CUDA_CHECK(cudaGetLastError());
   };
-  const auto copy = [&](float* to, const float* from, cudaStream_t in_stream) {
-    CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, in_stream));
+  const auto copy = [&](float* to, const float* from) {
+    CUDA_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
   };
   const auto with_copies = [&] {
-    copy(device_in, in, stream);
+    copy(device_in, in);
     launch(device_in, device_out);
-    copy(out, device_out, stream);
+    copy(out, device_out);
   };
 
   sd::Benchmark benchmark(run, bytes);
@@ -49,10 +49,8 @@ void lesson(sd::Run& run) {
     benchmark.ceiling("the kernel on device memory", [&] { launch(device_in, device_out); });
   } else {
     std::printf("This GPU is discrete: each access crosses the bus, which pays only for data that is used once.\n");
-    benchmark.ceiling("both copies at once", [&] {
-      copy(device_in, in, stream);
-      copy(out, device_out, other_stream);
-    });
+    benchmark.ceiling("the upload alone", [&] { copy(device_in, in); });
+    benchmark.ceiling("the download alone", [&] { copy(out, device_out); });
   }
   benchmark.check_and_time([&] { sd::poison(out.get(), count); },
                            [&](const std::string& version) { run.expect_equal(version, out, expected); });
