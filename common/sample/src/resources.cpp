@@ -1,5 +1,7 @@
 #include <shakedown/resources.hpp>
 
+#include "memory_probe.hpp"
+
 namespace shakedown {
 
 Stream make_stream() {
@@ -34,6 +36,12 @@ MemPool make_pool(cudaMemLocation location, std::size_t bytes) {
   MemPool pool;
   CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
   return pool;
+}
+
+void check_room_for_managed_pool(const DeviceFacts& gpu) {
+  const MemoryFigures figures = probe_host_memory();
+  if (!figures.address_limit || figures.largest_range >= gpu.memory_bytes + figures.host_total) return;
+  fail_out_of_memory("a managed pool can't make its reservation", Request::reservation);
 }
 
 }  // namespace shakedown

@@ -40,11 +40,12 @@ void child(Channel& parent) {
   const cudaMemAccessDesc grant{{cudaMemLocationTypeDevice, offer.device}, cudaMemAccessFlagsProtReadWrite};
   CUDA_CHECK(cudaMemPoolSetAccess(pool, &grant, 1));
 
-  sd::DevicePtr<void> imported;  // freed first: every importer must free before the exporter does
-  CUDA_CHECK(cudaMemPoolImportPointer(imported.out(), pool, &offer.allocation));
-  auto* values = static_cast<float*>(imported.get());
+  void* imported = nullptr;
+  CUDA_CHECK(cudaMemPoolImportPointer(&imported, pool, &offer.allocation));
+  auto* values = static_cast<float*>(imported);
   square<<<sd::divide_rounding_up(offer.count, 256), 256>>>(values, values, offer.count);
   CUDA_CHECK(cudaGetLastError());
+  CUDA_CHECK(cudaFreeAsync(imported, cudaStreamLegacy));  // every importer must free before the exporter does
   CUDA_CHECK(cudaDeviceSynchronize());
 }
 

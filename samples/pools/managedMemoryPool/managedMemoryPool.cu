@@ -21,6 +21,7 @@ void lesson(sd::Run& run) {
   properties.allocType = cudaMemAllocationTypeManaged;
   properties.location = {cudaMemLocationTypeDevice, run.device()};  // where its pages prefer to be
   sd::MemPool pool;
+  sd::check_room_for_managed_pool(run.gpu());  // under 'ulimit -v', a driver can crash here instead of failing
   CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
 
   const sd::Stream stream = sd::make_stream();

@@ -52,16 +52,20 @@ void destroy_a_pool_early(sd::Run& run, cudaStream_t stream) {
 }
 
 void lesson(sd::Run& run) {
-  const std::vector<float> values = sd::random_values(1024);
-  const sd::DeviceBuffer<float> in(values), from_pool(values.size()), from_graph(values.size());
   const sd::Stream stream = sd::make_stream();
+  const auto use = [&](const char* what, auto send) {
+    const std::vector<float> values = sd::random_values(1024);
+    const sd::DeviceBuffer<float> in(values), out(values.size());
+    measure(run, what, [&] { send(in, out, stream); });
+    run.expect_equal("its data", out.to_host(), values);
+  };
   std::printf("The GPU has %s of memory. Address space taken by:\n", sd::size_text(run.gpu().memory_bytes).c_str());
   destroy_a_pool_early(run, stream);  // first, so that this sample never holds more than two reservations
 
   // The cure for a long-lived program: do these two at start-up. If the addresses aren't there, it fails now, with a
   // clear cause, and not hours later, when other mappings have broken up the space.
-  measure(run, "the first use of the default pool", [&] { relay(in, from_pool, stream); });
-  measure(run, "the first use of the graph pool", [&] { relay_in_a_graph(in, from_graph, stream); });
+  use("the first use of the default pool", relay);
+  use("the first use of the graph pool", relay_in_a_graph);
 
   // They are kept for the life of the process, so later uses can't fail for want of addresses.
   measure(run, "trimming both", [&] {
@@ -70,14 +74,8 @@ void lesson(sd::Run& run) {
     CUDA_CHECK(cudaMemPoolTrimTo(default_pool, 0));
     CUDA_CHECK(cudaDeviceGraphMemTrim(run.device()));
   });
-  from_pool.poison();
-  from_graph.poison();
-  measure(run, "using both again", [&] {
-    relay(in, from_pool, stream);
-    relay_in_a_graph(in, from_graph, stream);
-  });
-  run.expect_equal("data through the default pool", from_pool.to_host(), values);
-  run.expect_equal("data through the graph pool", from_graph.to_host(), values);
+  use("the default pool again", relay);
+  use("the graph pool again", relay_in_a_graph);
 }
 
 int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }

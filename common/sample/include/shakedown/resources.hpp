@@ -7,6 +7,7 @@
 #include <cuda_runtime.h>
 
 #include <shakedown/data.hpp>
+#include <shakedown/facts.hpp>
 #include <shakedown/handles.hpp>
 
 namespace shakedown {
@@ -19,6 +20,9 @@ GraphExec instantiate(cudaGraph_t graph);
 // A `maxSize` for a pool that must hold `bytes`. Without a cap a pool reserves twice the GPU's memory in addresses.
 std::size_t pool_cap_for(std::size_t bytes);
 MemPool make_pool(cudaMemLocation location, std::size_t bytes);  // with such a cap
+
+// Fails the sample as out of address space if 'ulimit -v' leaves no room for what a managed pool reserves.
+void check_room_for_managed_pool(const DeviceFacts& gpu);
 
 constexpr std::size_t divide_rounding_up(std::size_t count, std::size_t divisor) {
   return (count + divisor - 1) / divisor;
