@@ -1,10 +1,8 @@
 #include <algorithm>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <shakedown/json.hpp>
 #include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
 
 #include "commands.hpp"
 #include "discover.hpp"
@@ -25,10 +23,10 @@ std::string list_text(std::vector<Program> programs) {
       text += (program.topic.empty() ? "(no topic)" : one_line(program.topic)) + "\n";
     topic = &program.topic;
     if (program.failure) {
-      text += fmt::format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.failure->message));
+      text += format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.failure->message));
     } else {
-      text += fmt::format("  {:<28} {}\n  {:<28} needs {}\n", one_line(program.name), one_line(program.summary), "",
-                          one_line(fmt::format("{}", fmt::join(program.needs, ", "))));
+      text += format("  {:<28} {}\n  {:<28} needs {}\n", one_line(program.name), one_line(program.summary), "",
+                     one_line(join(program.needs, ", ")));
     }
   }
   return text;

@@ -5,10 +5,9 @@
 #include <string>
 #include <vector>
 
-#include <fmt/format.h>
-
 #include <shakedown/output_file.hpp>
 #include <shakedown/result.hpp>
+#include <shakedown/text.hpp>
 
 #include "children.hpp"
 #include "commands.hpp"
@@ -31,7 +30,7 @@ constexpr std::array<NamedCommand, 2> commands{{
 std::string overview() {
   std::string text =
       "Runs CUDA samples that check themselves.\n\nUsage: shakedown [COMMAND] [OPTION...] [NAME or GLOB...]\n\n";
-  for (const NamedCommand& command : commands) text += fmt::format("  {:<8}{}\n", command.name, command.job);
+  for (const NamedCommand& command : commands) text += format("  {:<8}{}\n", command.name, command.job);
   return text + "\n'shakedown COMMAND --help' lists a command's options, and --version prints the version.\n";
 }
 

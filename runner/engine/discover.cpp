@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/format.h>
-
 #include <shakedown/json.hpp>
+#include <shakedown/text.hpp>
 
 #include "bounded_log.hpp"
 #include "judge.hpp"
@@ -46,8 +45,8 @@ std::vector<std::string> programs_in(const std::string& folder) {
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     if (is_program(*entry)) names.push_back(entry->path().filename());
   }
-  if (error) throw UsageError(fmt::format("can't read the samples folder '{}': {}", folder, error.message()));
-  if (names.empty()) throw UsageError(fmt::format("the samples folder '{}' holds no executable file", folder));
+  if (error) throw UsageError(format("can't read the samples folder '{}': {}", folder, error.message()));
+  if (names.empty()) throw UsageError(format("the samples folder '{}' holds no executable file", folder));
   return names;
 }
 
@@ -55,7 +54,7 @@ void read_description(const Outcome& outcome, Program& program) {
   program.failure = judge_abnormal_end(outcome, "its --describe");
   if (program.failure) return;
   try {
-    if (outcome.ending.code != 0) throw std::runtime_error(fmt::format("it exited with {}", outcome.ending.code));
+    if (outcome.ending.code != 0) throw std::runtime_error(format("it exited with {}", outcome.ending.code));
     const Json description = parse_json(outcome.output);
     description.at("needs").get_to(program.needs);
     description.at("topic").get_to(program.topic);
@@ -77,7 +76,7 @@ std::vector<std::string> select_names(const std::vector<std::string>& names, con
   for (const std::vector<std::string>* patterns : {&selection.patterns, &selection.excludes}) {
     for (const std::string& pattern : *patterns) {
       if (std::none_of(names.begin(), names.end(), [&](const std::string& name) { return matches(pattern, name); })) {
-        throw UsageError(fmt::format("no sample matches '{}'.{}", pattern, suggestion(pattern, names)));
+        throw UsageError(format("no sample matches '{}'.{}", pattern, suggestion(pattern, names)));
       }
     }
   }

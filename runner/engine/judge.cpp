@@ -3,23 +3,18 @@
 #include <algorithm>
 #include <cstring>
 
-#include <fmt/format.h>
-
 #include <shakedown/json.hpp>
+#include <shakedown/text.hpp>
 
 #include "bounded_log.hpp"
 
 namespace shakedown {
 namespace {
 
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
-
 Result parse_result_file(const std::optional<std::string>& text) {
   if (!text) throw std::runtime_error("it wrote no result file");
   if (text->size() > result_file_limit) {
-    throw std::runtime_error(fmt::format("its result file is over the limit of {} KiB", result_file_limit >> 10));
+    throw std::runtime_error(format("its result file is over the limit of {} KiB", result_file_limit >> 10));
   }
   try {
     return parse_json(*text).get<Result>();
@@ -35,12 +30,12 @@ Result judge_exit(int code, const std::optional<std::string>& result_file) {
   try {
     result = parse_result_file(result_file);
   } catch (const std::runtime_error& error) {
-    result.fail(confusion, fmt::format("it exited with {}, and {}", code, error.what()));
+    result.fail(confusion, format("it exited with {}, and {}", code, error.what()));
     return result;
   }
   if (code != exit_code_for(result.status)) {
     result.fail(result.cause.value_or(confusion),
-                fmt::format("it exited with {}, but its result file says {}", code, verdict_line(result)));
+                format("it exited with {}, but its result file says {}", code, verdict_line(result)));
   }
   return result;
 }
@@ -53,17 +48,17 @@ std::optional<Result> judge_abnormal_end(const Outcome& outcome, const std::stri
   switch (ending.kind) {
     case Ending::Kind::exited: return std::nullopt;
     case Ending::Kind::signalled:
-      result.fail(Cause::crash, fmt::format("{} died of signal {} ({})", subject, ending.code, strsignal(ending.code)));
+      result.fail(Cause::crash, format("{} died of signal {} ({})", subject, ending.code, strsignal(ending.code)));
       break;
     case Ending::Kind::not_started:
-      result.fail(Cause::setup, fmt::format("{} could not be started: {}", subject, std::strerror(ending.code)));
+      result.fail(Cause::setup, format("{} could not be started: {}", subject, std::strerror(ending.code)));
       break;
     case Ending::Kind::timed_out:
-      result.fail(Cause::timeout, fmt::format("{} was still running after {:.1f} s", subject, ending.seconds));
+      result.fail(Cause::timeout, format("{} was still running after {:.1f} s", subject, ending.seconds));
       break;
     case Ending::Kind::stopped:
     case Ending::Kind::lost:
-      result.fail(Cause::crash, fmt::format("{} ended because the process that watched it was killed", subject));
+      result.fail(Cause::crash, format("{} ended because the process that watched it was killed", subject));
       break;
   }
   if (ending.left_unkillable) result.message += ", and not even SIGKILL ended it: the driver may be stuck";
@@ -86,7 +81,7 @@ void apply_demands(const RunOptions& options, Result& result) {
   if (no_gpu && options.require_gpu) return result.fail(Cause::setup, "a GPU is required, but " + result.message);
   for (const std::string& name : options.required) {
     if (no_gpu || contains(result.missing, name)) {
-      return result.fail(Cause::unexpected_waiver, fmt::format("{} is required, but {}", name, result.message));
+      return result.fail(Cause::unexpected_waiver, format("{} is required, but {}", name, result.message));
     }
   }
 }

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include <fmt/format.h>
-
 #include <shakedown/capability.hpp>
+#include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
 #include "suggest.hpp"
@@ -37,8 +36,7 @@ std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOption
   const std::vector<int> devices = chosen_devices(options, machine);
   const std::size_t count = programs.size() * devices.size() * options.repeat;
   if (count > job_limit) {
-    throw UsageError(
-        fmt::format("that makes {} runs (samples x GPUs x --repeat), and the limit is {}", count, job_limit));
+    throw UsageError(format("that makes {} runs (samples x GPUs x --repeat), and the limit is {}", count, job_limit));
   }
 
   const std::vector<DeviceFacts>& gpus = machine.devices;
@@ -79,7 +77,7 @@ void check_required_names(const std::vector<Program>& programs, const RunOptions
     if (Need::named(name) || any_needs(programs, name)) continue;
     std::vector<std::string> known;
     for (const CapabilityRow& row : capability_table()) known.emplace_back(row.name);
-    throw UsageError(fmt::format("--require: '{}' is not a capability.{}", name, suggestion(name, known)));
+    throw UsageError(format("--require: '{}' is not a capability.{}", name, suggestion(name, known)));
   }
 }
 
@@ -97,7 +95,7 @@ std::vector<Result> unmet_demands(const std::vector<Program>& programs, const Ru
       failure.sample = check_name("require " + name);
       failure.device = device;
       failure.missing = {name};
-      failure.fail(Cause::unexpected_waiver, fmt::format("{} is required, but {}", name, answer.evidence));
+      failure.fail(Cause::unexpected_waiver, format("{} is required, but {}", name, answer.evidence));
     }
   }
   return failures;

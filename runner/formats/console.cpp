@@ -4,8 +4,7 @@
 #include <deque>
 #include <sstream>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <shakedown/text.hpp>
 
 #include "escape.hpp"
 #include "summary.hpp"
@@ -18,7 +17,7 @@ constexpr std::size_t longest_line_shown = 400;
 
 std::string status_word(Status status, const ConsoleStyle& style) {
   const auto paint = [&](const char* word, int colour) {
-    return style.colour ? fmt::format("\033[1;{}m{}\033[0m", colour, word) : word;
+    return style.colour ? format("\033[1;{}m{}\033[0m", colour, word) : word;
   };
   if (status == Status::passed) return paint("PASSED", 32);
   return status == Status::waived ? paint("WAIVED", 33) : paint("FAILED", 31);
@@ -27,14 +26,14 @@ std::string status_word(Status status, const ConsoleStyle& style) {
 bool several_gpus(const Report& report) { return report.machine.devices.size() > 1; }
 
 std::string place_of(const Report& report, const std::string& sample, int device) {
-  return one_line(sample) + (several_gpus(report) ? fmt::format(" on GPU {}", device) : "");
+  return one_line(sample) + (several_gpus(report) ? format(" on GPU {}", device) : "");
 }
 
 std::string speed_of(const Result& result) {
   std::string text;
   for (const Metric& metric : result.metrics) {
-    if (metric.name == "throughput") text = fmt::format("{:.1f} {}, ", metric.value, one_line(metric.unit)) + text;
-    if (metric.name == "of_limit") text += fmt::format("{:.2f} of the limit", metric.value);
+    if (metric.name == "throughput") text = format("{:.1f} {}, ", metric.value, one_line(metric.unit)) + text;
+    if (metric.name == "of_limit") text += format("{:.2f} of the limit", metric.value);
   }
   return text;
 }
@@ -52,8 +51,8 @@ std::string last_lines(const std::string& text, const std::string& margin) {
       ++left_out;
     }
   }
-  if (left_out > 0) lines.push_front(fmt::format("{}[{} earlier lines]\n", margin, left_out));
-  return fmt::format("{}", fmt::join(lines, ""));
+  if (left_out > 0) lines.push_front(format("{}[{} earlier lines]\n", margin, left_out));
+  return join({lines.begin(), lines.end()}, "");
 }
 
 // The summary prints the verdict and the explanation in its own way.
@@ -69,8 +68,8 @@ std::string repeat_command(const Report& report, const Result& result, const Con
   const RunOptions& options = report.options;
   std::string command = shell_word(style.runner) + " run";
   if (!options.selection.default_dir) command += " --samples-dir " + shell_word(options.selection.samples_dir);
-  if (several_gpus(report)) command += fmt::format(" --device {}", result.device);
-  if (options.timeout) command += fmt::format(" --timeout {}", *options.timeout);
+  if (several_gpus(report)) command += format(" --device {}", result.device);
+  if (options.timeout) command += format(" --timeout {}", *options.timeout);
   if (options.bench) command += " --bench";
   if (options.preflight) command += " --preflight";
   if (options.require_gpu) command += " --require-gpu";
@@ -103,12 +102,12 @@ std::vector<Repeated> fold_repeats(const Group& group) {
 std::string title_of(const Report& report, const Repeated& repeated) {
   const std::string place = place_of(report, repeated.first->sample, repeated.first->device);
   if (report.options.repeat == 1) return place;
-  return fmt::format("{} ({} of {} attempts)", place, repeated.times, report.options.repeat);
+  return format("{} ({} of {} attempts)", place, repeated.times, report.options.repeat);
 }
 
 std::string group_heading(const Group& group, const ConsoleStyle& style) {
-  return fmt::format("\n{} {}: {}\n", group.results.size(), status_word(group.results.front()->status, style),
-                     one_line(group.cause));
+  return format("\n{} {}: {}\n", group.results.size(), status_word(group.results.front()->status, style),
+                one_line(group.cause));
 }
 
 std::string waiver_group(const Report& report, const Group& group, const ConsoleStyle& style) {
@@ -116,7 +115,7 @@ std::string waiver_group(const Report& report, const Group& group, const Console
   if (group.results.size() == report.results.size()) return text;
   std::vector<std::string> titles;
   for (const Repeated& repeated : fold_repeats(group)) titles.push_back(title_of(report, repeated));
-  return text + fmt::format("  {}\n", fmt::join(titles, ", "));
+  return text + format("  {}\n", join(titles, ", "));
 }
 
 std::string failure_group(const Report& report, const Group& group, const ConsoleStyle& style) {
@@ -125,9 +124,9 @@ std::string failure_group(const Report& report, const Group& group, const Consol
   for (const Repeated& repeated : fold_repeats(group)) {
     const Result& result = *repeated.first;
     const bool as_above = previous != nullptr && previous->message == result.message;
-    text += fmt::format("  {}: {}\n", title_of(report, repeated), as_above ? "the same" : one_line(result.message));
+    text += format("  {}: {}\n", title_of(report, repeated), as_above ? "the same" : one_line(result.message));
     text += last_lines(output_of(result), "    | ");
-    text += fmt::format("    To repeat: {}\n", repeat_command(report, result, style));
+    text += format("    To repeat: {}\n", repeat_command(report, result, style));
     previous = &result;
   }
   return text;
@@ -137,7 +136,7 @@ std::string running_names(const Report& report) {
   std::vector<std::string> names;
   names.reserve(report.running.size());
   for (const Running& job : report.running) names.push_back(place_of(report, job.sample, job.device));
-  return fmt::format("{}", fmt::join(names, ", "));
+  return join(names, ", ");
 }
 
 }  // namespace
@@ -145,22 +144,21 @@ std::string running_names(const Report& report) {
 std::string console_heading(const Report& report) {
   const Machine& machine = report.machine;
   std::string text =
-      fmt::format("Shakedown {}, built with CUDA {}\n", SHAKEDOWN_VERSION, version_text(SHAKEDOWN_TOOLKIT_VERSION));
+      format("Shakedown {}, built with CUDA {}\n", SHAKEDOWN_VERSION, version_text(SHAKEDOWN_TOOLKIT_VERSION));
   for (std::size_t i = 0; i < machine.devices.size(); ++i) {
     const DeviceFacts& gpu = machine.devices[i];
-    text += fmt::format("GPU {}: {}, sm_{}, {} MiB, driver for CUDA {}\n", i, one_line(gpu.name),
-                        gpu.compute_capability(), gpu.memory_bytes >> 20, version_text(gpu.driver));
+    text += format("GPU {}: {}, sm_{}, {} MiB, driver for CUDA {}\n", i, one_line(gpu.name), gpu.compute_capability(),
+                   gpu.memory_bytes >> 20, version_text(gpu.driver));
   }
   return text + (machine.devices.empty() ? "No GPU can be used.\n\n" : "\n");
 }
 
 std::string console_result(const Report& report, const Result& result, const ConsoleStyle& style) {
-  std::string line =
-      fmt::format("{}  {:<{}}", status_word(result.status, style), one_line(result.sample), style.name_width);
-  if (several_gpus(report)) line += fmt::format("  GPU {}", result.device);
+  std::string line = format("{}  {:<{}}", status_word(result.status, style), one_line(result.sample), style.name_width);
+  if (several_gpus(report)) line += format("  GPU {}", result.device);
   if (report.options.repeat > 1)
-    line += fmt::format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat).size());
-  line += fmt::format("  {:6.2f} s", result.seconds);
+    line += format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat).size());
+  line += format("  {:6.2f} s", result.seconds);
 
   std::string note = one_line(cause_of(result));
   if (result.status == Status::waived) note = "needs " + note;
@@ -169,8 +167,8 @@ std::string console_result(const Report& report, const Result& result, const Con
 }
 
 std::string console_progress(const Report& report) {
-  return fmt::format("[{}/{}] {:.0f} s, running {}", report.results.size(), report.planned, report.seconds,
-                     running_names(report));
+  return format("[{}/{}] {:.0f} s, running {}", report.results.size(), report.planned, report.seconds,
+                running_names(report));
 }
 
 std::string console_summary(const Report& report, const ConsoleStyle& style) {
@@ -179,11 +177,11 @@ std::string console_summary(const Report& report, const ConsoleStyle& style) {
   for (const Group& group : summary.waivers) text += waiver_group(report, group, style);
   for (const Group& group : summary.failures) text += failure_group(report, group, style);
 
-  text += fmt::format("\n{} passed, {} waived, {} failed in {:.1f} s\n", summary.passed, summary.waived, summary.failed,
-                      report.seconds);
+  text += format("\n{} passed, {} waived, {} failed in {:.1f} s\n", summary.passed, summary.waived, summary.failed,
+                 report.seconds);
   if (!report.complete) {
-    text += fmt::format("Stopped early, after {} of {} runs.", report.results.size(), report.planned);
-    text += report.running.empty() ? "\n" : fmt::format(" Running then: {}.\n", running_names(report));
+    text += format("Stopped early, after {} of {} runs.", report.results.size(), report.planned);
+    text += report.running.empty() ? "\n" : format(" Running then: {}.\n", running_names(report));
   } else if (summary.passed == 0 && summary.failed == 0) {
     text += "Nothing ran on a GPU: every sample was waived.";
     text += report.machine.devices.empty() ? " To make that a failure, use --require-gpu.\n" : "\n";

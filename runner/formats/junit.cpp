@@ -1,6 +1,6 @@
 #include "junit.hpp"
 
-#include <fmt/format.h>
+#include <shakedown/text.hpp>
 
 #include "escape.hpp"
 #include "summary.hpp"
@@ -10,17 +10,17 @@ namespace {
 
 std::string test_case(const Report& report, const Result& result) {
   // CI servers tell tests apart by class and name alone.
-  const std::string attempt = report.options.repeat > 1 ? fmt::format(" #{}", result.attempt) : "";
-  std::string xml = fmt::format("    <testcase classname=\"shakedown.gpu{}\" name=\"{}{}\" time=\"{:.3f}\">\n",
-                                result.device, xml_attribute(result.sample), attempt, result.seconds);
+  const std::string attempt = report.options.repeat > 1 ? format(" #{}", result.attempt) : "";
+  std::string xml = format("    <testcase classname=\"shakedown.gpu{}\" name=\"{}{}\" time=\"{:.3f}\">\n",
+                           result.device, xml_attribute(result.sample), attempt, result.seconds);
   if (result.status == Status::waived) {
-    xml += fmt::format("      <skipped message=\"{}\"/>\n", xml_attribute(result.message));
+    xml += format("      <skipped message=\"{}\"/>\n", xml_attribute(result.message));
   } else if (result.status == Status::failed) {
-    xml += fmt::format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", cause_of(result),
-                       xml_attribute(result.message),
-                       xml_text(result.explanation.empty() ? result.message : result.explanation));
+    xml += format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", cause_of(result),
+                  xml_attribute(result.message),
+                  xml_text(result.explanation.empty() ? result.message : result.explanation));
   }
-  return xml + fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(result.log));
+  return xml + format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(result.log));
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ std::string test_case(const Report& report, const Result& result) {
 std::string junit_xml(const Report& report) {
   const Summary summary = summarize(report.results);
   const std::size_t errors = report.complete ? 0 : 1;
-  std::string xml = fmt::format(
+  std::string xml = format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"shakedown\" tests=\"{}\" "
       "failures=\"{}\" "
       "errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\" timestamp=\"{}\" hostname=\"{}\">\n",
@@ -36,7 +36,7 @@ std::string junit_xml(const Report& report) {
       xml_attribute(report.time), xml_attribute(report.machine.host));
   for (const Result& result : report.results) xml += test_case(report, result);
   if (!report.complete) {  // or a run that was cut short would show as green
-    xml += fmt::format(
+    xml += format(
         "    <testcase classname=\"shakedown\" name=\"(complete)\" time=\"0\">\n"
         "      <error type=\"incomplete\" message=\"the run stopped after {} of {} results\"/>\n    </testcase>\n",
         report.results.size(), report.planned);

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -20,7 +19,7 @@ void add_to(std::vector<Group>& groups, const std::string& key, const Result& re
 
 std::string cause_of(const Result& result) {
   if (result.cause) return std::string(name_of(*result.cause));
-  return fmt::format("{}", fmt::join(result.missing, ", "));
+  return join(result.missing, ", ");
 }
 
 Summary summarize(const std::vector<Result>& results) {

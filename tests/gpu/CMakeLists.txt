@@ -1,8 +1,9 @@
 # Tests that need a GPU. Without one they are skipped, like the samples.
 
-# Where there are many architectures there is no GPU, and PTX alone compiles several times faster.
+# Where there is no GPU there are many architectures, and PTX alone compiles several times faster.
 list(LENGTH CMAKE_CUDA_ARCHITECTURES architecture_count)
-if(architecture_count GREATER 3)
+if(architecture_count GREATER 3 AND NOT shakedown_gpus)
+  set(built_without_a_gpu ON)
   string(REGEX MATCH "[0-9]+" oldest "${CMAKE_CUDA_ARCHITECTURES}")
   set(CMAKE_CUDA_ARCHITECTURES ${oldest}-virtual)
 endif()

@@ -9,6 +9,11 @@ function(break_sample sample fault file from to pattern)
   string(REPLACE "${from}" "${to}" broken "${text}")
   if(broken STREQUAL text)
     message(WARNING "${file} no longer holds '${from}', so the test Broken.${sample}.${fault} will fail")
+    add_test(NAME Broken.${sample}.${fault} COMMAND ${CMAKE_COMMAND} -E false)
+    return()
+  endif()
+  if(built_without_a_gpu)
+    return()  # these would double the time that the samples take to build, only to be skipped
   endif()
 
   set(name ${sample}_${fault})

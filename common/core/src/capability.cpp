@@ -4,7 +4,7 @@
 #include <charconv>
 #include <utility>
 
-#include <fmt/format.h>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -16,11 +16,11 @@ Answer decided(bool present, std::string evidence) {
 Answer unknown(std::string evidence) { return {Answer::Value::unknown, std::move(evidence)}; }
 
 Answer from_attribute(const DeviceFacts& gpu, Attribute attribute) {
-  const std::string subject = fmt::format("attribute {} ({})", static_cast<int>(attribute), name_of(attribute));
+  const std::string subject = format("attribute {} ({})", static_cast<int>(attribute), name_of(attribute));
   if (!gpu.was_asked(attribute)) return unknown(subject + " is not known");
   const std::optional<int> value = gpu.value(attribute);
-  if (!value) return decided(false, fmt::format("driver {} is older than {}", version_text(gpu.driver), subject));
-  return decided(*value != 0, fmt::format("{} is {}", subject, *value));
+  if (!value) return decided(false, format("driver {} is older than {}", version_text(gpu.driver), subject));
+  return decided(*value != 0, format("{} is {}", subject, *value));
 }
 
 template <Attribute attribute>
@@ -42,7 +42,7 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
                   from_attribute(gpu, Attribute::host_memory_pools));
   }
   // Drivers before 12.9 can't be asked. Device pools alone prove nothing: Orin has those and not these.
-  const std::string cannot_ask = fmt::format("driver {} knows neither attribute 142 nor 144", version_text(gpu.driver));
+  const std::string cannot_ask = format("driver {} knows neither attribute 142 nor 144", version_text(gpu.driver));
   if (gpu.driver < 12060) return decided(false, cannot_ask + ", and host pools came with 12.6");
   if (gpu.flag(Attribute::integrated)) return decided(false, cannot_ask + ", and the GPU is integrated");
   if (gpu.wsl) return decided(false, cannot_ask + ", and this is WSL2");
@@ -54,7 +54,7 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
 // access, but for the default one (NVIDIA/cuda-python#1617). Newer integrated GPUs have that access, and are tried.
 Answer detect_managed_pools(const DeviceFacts& gpu) {
   if (gpu.driver < 13000)
-    return decided(false, fmt::format("they came with 13.0, and the driver is for {}", version_text(gpu.driver)));
+    return decided(false, format("they came with 13.0, and the driver is for {}", version_text(gpu.driver)));
   for (const Attribute part : {Attribute::memory_pools, Attribute::managed_memory}) {
     if (Answer answer = from_attribute(gpu, part); !answer.is_yes()) return answer;
   }
@@ -73,13 +73,13 @@ Answer detect_pool_ipc(const DeviceFacts& gpu) {
 }
 
 Answer detect_second_gpu(const DeviceFacts& gpu) {
-  return decided(gpu.gpu_count > 1, fmt::format("CUDA sees {} GPU{}", gpu.gpu_count, gpu.gpu_count == 1 ? "" : "s"));
+  return decided(gpu.gpu_count > 1, format("CUDA sees {} GPU{}", gpu.gpu_count, gpu.gpu_count == 1 ? "" : "s"));
 }
 
 Answer detect_peer_access(const DeviceFacts& gpu) {
   if (gpu.gpu_count < 2) return detect_second_gpu(gpu);
   return decided(!gpu.peers.empty(),
-                 fmt::format("it can reach {} of the {} other GPUs", gpu.peers.size(), gpu.gpu_count - 1));
+                 format("it can reach {} of the {} other GPUs", gpu.peers.size(), gpu.gpu_count - 1));
 }
 
 Answer detect_second_process(const DeviceFacts& gpu) {
@@ -90,8 +90,8 @@ Answer detect_second_process(const DeviceFacts& gpu) {
 
 Answer from_library(const DeviceFacts& gpu, const std::string& name) {
   const auto found = gpu.libraries.find(name);
-  if (found == gpu.libraries.end()) return unknown(fmt::format("lib{} was not looked for", name));
-  return decided(found->second, fmt::format("lib{} is {}installed", name, found->second ? "" : "not "));
+  if (found == gpu.libraries.end()) return unknown(format("lib{} was not looked for", name));
+  return decided(found->second, format("lib{} is {}installed", name, found->second ? "" : "not "));
 }
 
 const CapabilityRow& row_of(Capability capability) {
@@ -173,12 +173,12 @@ std::optional<Need> Need::named(std::string_view name) {
 
 std::string Need::name() const {
   if (kind_ == Kind::capability) return std::string(row_of(capability_).name);
-  return fmt::format("{}{}_{}", version_kind(kind_).prefix, major_, minor_);
+  return format("{}{}_{}", version_kind(kind_).prefix, major_, minor_);
 }
 
 std::string Need::sentence() const {
   if (kind_ == Kind::capability) return std::string(row_of(capability_).sentence);
-  return fmt::format("{} {}.{} or later", version_kind(kind_).words, major_, minor_);
+  return format("{} {}.{} or later", version_kind(kind_).words, major_, minor_);
 }
 
 Answer Need::answer(const DeviceFacts& gpu, int toolkit) const {
@@ -189,7 +189,7 @@ Answer Need::answer(const DeviceFacts& gpu, int toolkit) const {
     case Kind::compute_capability: {
       const int has = gpu.compute_capability();
       if (has == 0) return unknown("the compute capability is not known");
-      return decided(has >= 10 * major_ + minor_, fmt::format("the GPU has {}.{}", has / 10, has % 10));
+      return decided(has >= 10 * major_ + minor_, format("the GPU has {}.{}", has / 10, has % 10));
     }
     case Kind::capability: break;
   }

@@ -4,9 +4,8 @@
 
 #include <array>
 
-#include <fmt/format.h>
-
 #include <shakedown/library.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -31,7 +30,7 @@ class Libcuda {
   template <class... Arguments>
   int try_call(const char* name, Arguments... arguments) const {
     void* symbol = dlsym(handle_, name);
-    if (symbol == nullptr) throw DriverFault{State::wont_load, fmt::format("it has no function {}", name), 0};
+    if (symbol == nullptr) throw DriverFault{State::wont_load, format("it has no function {}", name), 0};
     return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
   }
 
@@ -44,7 +43,7 @@ class Libcuda {
     if (error == 0) return;
     const char* name = nullptr;
     if (try_call("cuGetErrorName", error, &name) != 0 || name == nullptr) name = "unnamed";
-    throw DriverFault{State::call_failed, fmt::format("{} returned {} ({})", call_text, error, name), error};
+    throw DriverFault{State::call_failed, format("{} returned {} ({})", call_text, error, name), error};
   }
 
   std::string path() const {
@@ -61,7 +60,7 @@ std::optional<int> read_attribute(const Libcuda& cuda, int device, Attribute att
   const int number = static_cast<int>(attribute);
   const int error = cuda.try_call("cuDeviceGetAttribute", &value, number, device);
   if (error == invalid_value) return std::nullopt;  // only this error means that the driver predates it
-  cuda.check(fmt::format("cuDeviceGetAttribute({})", number), error);
+  cuda.check(format("cuDeviceGetAttribute({})", number), error);
   return value;
 }
 
@@ -71,7 +70,7 @@ std::string read_uuid(const Libcuda& cuda, int device) {
   std::string text = "GPU";
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += fmt::format("{:02x}", bytes[i]);
+    text += format("{:02x}", bytes[i]);
   }
   return text;
 }

@@ -8,9 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include <fmt/format.h>
-
 #include <shakedown/platform.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -60,9 +59,9 @@ Shortage find_shortage(Request request, const MemoryFigures& figures) {
 std::string figures_text(const MemoryFigures& figures) {
   std::string device = "not known";
   if (figures.device_free) {
-    device = fmt::format("{} free of {}", size_text(*figures.device_free), size_text(figures.device_total));
+    device = format("{} free of {}", size_text(*figures.device_free), size_text(figures.device_total));
   }
-  return fmt::format(
+  return format(
       "  device memory   {}{}\n  host memory     {} available of {}\n"
       "  address space   {} in use; the largest range that can still be reserved is {}\n",
       device, figures.integrated ? ", shared with the host" : "", size_text(figures.host_available),
@@ -71,13 +70,12 @@ std::string figures_text(const MemoryFigures& figures) {
 
 std::string address_space_explanation(Request request, const MemoryFigures& figures) {
   std::string text = "Address space ran out, not memory: ";
-  text += figures.address_limit
-              ? fmt::format("'ulimit -v' limits each process to {}.\n", size_text(*figures.address_limit))
-              : "the system gives a process no larger range.\n";
+  text += figures.address_limit ? format("'ulimit -v' limits each process to {}.\n", size_text(*figures.address_limit))
+                                : "the system gives a process no larger range.\n";
   text += figures_text(figures);
   if (request == Request::context) text += "CUDA reserves many GiB of addresses just to start.\n";
   if (request == Request::reservation) {
-    text += fmt::format(
+    text += format(
         "The default pool, the graph pool and every pool with no cap each reserve about twice the GPU's memory,\n"
         "{} here, even for one byte.\n",
         size_text(2 * figures.device_total));
@@ -99,8 +97,8 @@ std::string device_memory_explanation(Request request, const MemoryFigures& figu
   }
   return "Device memory ran out: nearly all of it is held, by other processes or by this one.\n" +
          figures_text(figures) +
-         fmt::format("Cure: end what holds it ({} shows that), or use another GPU with --device.\n",
-                     figures.integrated ? "'top'" : "'nvidia-smi'");
+         format("Cure: end what holds it ({} shows that), or use another GPU with --device.\n",
+                figures.integrated ? "'top'" : "'nvidia-smi'");
 }
 
 }  // namespace
@@ -154,9 +152,9 @@ Failure explain_out_of_memory(const std::string& what, Request request, const Me
 }
 
 std::string size_text(std::uint64_t bytes) {
-  if (bytes < gib) return fmt::format("{} MiB", bytes / mib);
+  if (bytes < gib) return format("{} MiB", bytes / mib);
   const double gibs = static_cast<double>(bytes) / gib;
-  return gibs < 1024 ? fmt::format("{:.1f} GiB", gibs) : fmt::format("{:.1f} TiB", gibs / 1024);
+  return gibs < 1024 ? format("{:.1f} GiB", gibs) : format("{:.1f} TiB", gibs / 1024);
 }
 
 }  // namespace shakedown

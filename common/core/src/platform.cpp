@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include <shakedown/text.hpp>
+
 namespace shakedown {
 namespace {
 
@@ -33,9 +35,6 @@ std::vector<std::string> names_in(const std::string& folder) {
   std::sort(names.begin(), names.end());
   return names;
 }
-
-bool starts_with(const std::string& text, std::string_view prefix) { return text.rfind(prefix, 0) == 0; }
-bool contains(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 // WSL2's /dev/dxg doesn't count: it stands for a GPU of any maker.
 std::vector<std::string> find_device_nodes() {

@@ -3,8 +3,7 @@
 #include <charconv>
 #include <sstream>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -16,9 +15,9 @@ Result setup_failure(const std::string& message) { return Failure(Cause::setup, 
 std::string why_no_gpu(const DriverReading& driver, const Platform& platform) {
   switch (driver.state) {
     case State::hidden:
-      return fmt::format("CUDA_VISIBLE_DEVICES='{}' hides every GPU", platform.visible_devices.value_or(""));
-    case State::stub: return fmt::format("{} is the toolkit's stub, not a driver", driver.detail);
-    case State::no_device: return fmt::format("the driver finds no device ({})", driver.detail);
+      return format("CUDA_VISIBLE_DEVICES='{}' hides every GPU", platform.visible_devices.value_or(""));
+    case State::stub: return format("{} is the toolkit's stub, not a driver", driver.detail);
+    case State::no_device: return format("the driver finds no device ({})", driver.detail);
     default: return "no NVIDIA driver is installed (libcuda.so.1 was not found)";
   }
 }
@@ -40,8 +39,7 @@ std::string cure_for(const DriverReading& driver, const Platform& platform) {
   }
   constexpr int invalid_device = 101;
   if (platform.visible_devices && (driver.state == State::no_device || driver.error == invalid_device)) {
-    return fmt::format("Unset CUDA_VISIBLE_DEVICES, now '{}', or make it name each GPU once",
-                       *platform.visible_devices);
+    return format("Unset CUDA_VISIBLE_DEVICES, now '{}', or make it name each GPU once", *platform.visible_devices);
   }
   switch (driver.error) {
     case 802: return "Start nvidia-fabricmanager, of the driver's exact version";
@@ -73,16 +71,16 @@ bool might_have_kernel_image(const Build& build, const DeviceFacts& gpu) {
 std::optional<Result> check_machine(const DriverReading& driver, const Platform& platform, bool require_gpu) {
   if (driver.state == State::ready) return std::nullopt;
   if (driver.state == State::wont_load) {
-    return setup_failure(fmt::format("the driver won't load: {}. {}", driver.detail, cure_for(driver, platform)));
+    return setup_failure(format("the driver won't load: {}. {}", driver.detail, cure_for(driver, platform)));
   }
   if (driver.state == State::call_failed) {
-    return setup_failure(fmt::format("the driver won't answer: {}. {}", driver.detail, cure_for(driver, platform)));
+    return setup_failure(format("the driver won't answer: {}. {}", driver.detail, cure_for(driver, platform)));
   }
 
   const std::string why = why_no_gpu(driver, platform);
   const std::optional<std::string> sign = sign_of_a_gpu(platform);
   if (sign && driver.state != State::hidden) {
-    return setup_failure(fmt::format("{}, but {}. {}", *sign, why, cure_for(driver, platform)));
+    return setup_failure(format("{}, but {}. {}", *sign, why, cure_for(driver, platform)));
   }
   if (require_gpu) return setup_failure("a GPU is required, but " + why);
   Result waiver;
@@ -98,23 +96,23 @@ std::optional<Result> check_device(const Description& sample, const DeviceFacts&
     const Answer answer = need.answer(gpu, sample.build.toolkit);
     if (!answer.is_no()) continue;
     missing.push_back(need.name());
-    reasons.push_back(fmt::format("{} is missing: {}", need.name(), answer.evidence));
+    reasons.push_back(format("{} is missing: {}", need.name(), answer.evidence));
   }
   if (!missing.empty()) {
     Result waiver;
-    waiver.waive(missing, fmt::format("{}", fmt::join(reasons, "; ")));
+    waiver.waive(missing, join(reasons, "; "));
     return waiver;
   }
 
   if (gpu.driver / 1000 < sample.build.toolkit / 1000) {
-    return setup_failure(fmt::format(
+    return setup_failure(format(
         "the driver is for CUDA {}, too old for this build with CUDA {}. Update it, or rebuild with a CUDA {} toolkit",
         version_text(gpu.driver), version_text(sample.build.toolkit), gpu.driver / 1000));
   }
   if (!might_have_kernel_image(sample.build, gpu)) {
-    return setup_failure(fmt::format(
-        "no kernel image for {0} (sm_{1}): this build is for {2}. Rebuild with -DCMAKE_CUDA_ARCHITECTURES={1}",
-        gpu.name, gpu.compute_capability(), sample.build.architectures));
+    return setup_failure(
+        format("no kernel image for {0} (sm_{1}): this build is for {2}. Rebuild with -DCMAKE_CUDA_ARCHITECTURES={1}",
+               gpu.name, gpu.compute_capability(), sample.build.architectures));
   }
   constexpr int prohibited = 2;
   if (gpu.value(Attribute::compute_mode) == prohibited) {
@@ -125,8 +123,8 @@ std::optional<Result> check_device(const Description& sample, const DeviceFacts&
 
 void check_device_index(int device, std::size_t device_count) {
   if (static_cast<std::size_t>(device) < device_count) return;
-  throw UsageError(fmt::format("there is no device {}: CUDA sees {} GPU{}, numbered from 0", device, device_count,
-                               device_count == 1 ? "" : "s"));
+  throw UsageError(format("there is no device {}: CUDA sees {} GPU{}, numbered from 0", device, device_count,
+                          device_count == 1 ? "" : "s"));
 }
 
 }  // namespace shakedown

@@ -3,11 +3,10 @@
 #include <cstdlib>
 #include <limits>
 
-#include <fmt/format.h>
-
 #include <shakedown/command_line.hpp>
 #include <shakedown/number.hpp>
 #include <shakedown/platform.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -23,7 +22,7 @@ int device_from_ctest() {
   if (given == nullptr) return 0;
   const std::string_view group = given;
   const std::string_view first_field = group.substr(0, group.find(','));
-  return parse_device(fmt::format("the id in {}", variable), first_field.substr(first_field.find(':') + 1));
+  return parse_device(format("the id in {}", variable), first_field.substr(first_field.find(':') + 1));
 }
 
 CommandLine command_line_of(const Description& sample) {
@@ -35,14 +34,14 @@ CommandLine command_line_of(const Description& sample) {
       .option("json", "FILE", "write the result there; - is standard output")
       .flag("describe", "print the name, topic, summary and needs as JSON");
   for (const SizeOption& size : sample.options) {
-    line.option(size.name, "N", fmt::format("{} (default: {}; with --bench: {})", size.help, size.quick, size.bench));
+    line.option(size.name, "N", format("{} (default: {}; with --bench: {})", size.help, size.quick, size.bench));
   }
   return line;
 }
 
 std::string needs_and_exit_codes(const Description& sample) {
   std::string text = "\nNeeds:\n";
-  for (const Need& need : sample.needs) text += fmt::format("  {:<28}{}\n", need.name(), need.sentence());
+  for (const Need& need : sample.needs) text += format("  {:<28}{}\n", need.name(), need.sentence());
   return text + "\nExit code: 0 PASSED, 77 WAIVED, 1 FAILED, 64 bad arguments.\n";
 }
 
@@ -68,8 +67,7 @@ Arguments parse_arguments(const Description& sample, int argc, const char* const
   for (const SizeOption& size : sample.options) {
     const std::size_t fallback = settings.bench ? size.bench : size.quick;
     const std::optional<std::string> given = line.value(size.name);
-    settings.sizes[size.name] =
-        given ? parse_whole_number(fmt::format("--{}", size.name), *given, 1, size.limit) : fallback;
+    settings.sizes[size.name] = given ? parse_whole_number(format("--{}", size.name), *given, 1, size.limit) : fallback;
   }
   return arguments;
 }

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <string_view>
 
-#include <fmt/format.h>
+#include <shakedown/text.hpp>
 
 #include "memory_probe.hpp"
 
@@ -14,7 +14,7 @@ std::mutex record_mutex;
 std::optional<Failure> record;
 
 std::string error_text(cudaError_t status) {
-  return fmt::format("{} ({}, {})", cudaGetErrorName(status), static_cast<int>(status), cudaGetErrorString(status));
+  return format("{} ({}, {})", cudaGetErrorName(status), static_cast<int>(status), cudaGetErrorString(status));
 }
 
 // For the errors that blame the machine or the build rather than the call.
@@ -34,15 +34,15 @@ const char* setup_cure(cudaError_t status) {
 
 std::string CallSite::text() const {
   const std::string_view path = file;
-  return fmt::format("{} at {}:{}", call, path.substr(path.rfind('/') + 1), line);
+  return format("{} at {}:{}", call, path.substr(path.rfind('/') + 1), line);
 }
 
 void check(cudaError_t status, const CallSite& site) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next check would blame its own call for this error
-  const std::string what = fmt::format("{} gave {}", site.text(), error_text(status));
+  const std::string what = format("{} gave {}", site.text(), error_text(status));
   if (status == cudaErrorMemoryAllocation) fail_out_of_memory(what, request_of(site.call));
-  if (const char* cure = setup_cure(status)) fail(Cause::setup, fmt::format("{}. {}", what, cure));
+  if (const char* cure = setup_cure(status)) fail(Cause::setup, format("{}. {}", what, cure));
   fail(Cause::cuda_error, what);
 }
 
@@ -52,7 +52,7 @@ void check_fails(cudaError_t status, cudaError_t expected, const CallSite& site)
     return;
   }
   check(status, site);
-  fail(Cause::wrong_result, fmt::format("{} succeeded, and should have given {}", site.text(), error_text(expected)));
+  fail(Cause::wrong_result, format("{} succeeded, and should have given {}", site.text(), error_text(expected)));
 }
 
 void fail(const Failure& failure) {

@@ -4,9 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <shakedown/check.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 
@@ -16,14 +15,13 @@ Run::Run(Description sample, Settings settings, DeviceFacts gpu)
 std::size_t Run::value(const SizeOption& option) const {
   const auto found = settings_.sizes.find(option.name);
   if (found != settings_.sizes.end()) return found->second;
-  throw std::logic_error(fmt::format("the sample reads --{} and doesn't declare it with option()", option.name));
+  throw std::logic_error(format("the sample reads --{} and doesn't declare it with option()", option.name));
 }
 
 bool Run::has(const Need& need) const {
   const std::vector<Need>& declared = sample_.uses_if_present;
   if (std::none_of(declared.begin(), declared.end(), [&](const Need& other) { return other.name() == need.name(); })) {
-    throw std::logic_error(
-        fmt::format("the sample asks for {} and doesn't declare it with uses_if_present()", need.name()));
+    throw std::logic_error(format("the sample asks for {} and doesn't declare it with uses_if_present()", need.name()));
   }
   return need.answer(gpu_, sample_.build.toolkit).is_yes();
 }
@@ -39,7 +37,7 @@ cudaMemLocation Run::host_pool_location() const {
 
 void Run::expect(const std::string& claim, bool holds) {
   if (!holds) fail(Cause::wrong_result, "it is not true that " + claim);
-  fmt::print("ok: {}\n", claim);
+  print("ok: {}\n", claim);
 }
 
 void Run::metric(const std::string& name, double value, const std::string& unit) {
@@ -47,13 +45,13 @@ void Run::metric(const std::string& name, double value, const std::string& unit)
 }
 
 void Run::compared(const std::string& what, std::size_t count, const std::optional<std::string>& mismatch) {
-  if (mismatch) fail(Cause::wrong_result, fmt::format("{}: {}", what, *mismatch));
+  if (mismatch) fail(Cause::wrong_result, format("{}: {}", what, *mismatch));
   values_compared_ += count;
-  fmt::print("ok: {} ({} value{})\n", what, count, count == 1 ? "" : "s");
+  print("ok: {} ({} value{})\n", what, count, count == 1 ? "" : "s");
 }
 
 void Run::expect_same_size(const std::string& what, std::size_t actual, std::size_t expected) {
-  if (actual != expected) fail(Cause::wrong_result, fmt::format("{}: {} values, expected {}", what, actual, expected));
+  if (actual != expected) fail(Cause::wrong_result, format("{}: {} values, expected {}", what, actual, expected));
 }
 
 }  // namespace shakedown

@@ -1,13 +1,14 @@
 #include <shakedown/sample.hpp>
 
+#include <unistd.h>
+
 #include <chrono>
 #include <new>
-
-#include <fmt/format.h>
 
 #include <shakedown/driver.hpp>
 #include <shakedown/json.hpp>
 #include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
 #include "arguments.hpp"
@@ -43,7 +44,7 @@ Result run_lesson(Lesson lesson, Run& run) {
   } catch (const Failure& failure) {
     result = failure.result();
   } catch (const std::exception& error) {
-    result.fail(Cause::crash, fmt::format("the lesson threw: {}", error.what()));
+    result.fail(Cause::crash, format("the lesson threw: {}", error.what()));
   }
   // Later errors mostly follow from the first, which a destructor or the lesson may have kept from getting here.
   if (const std::optional<Failure> first = first_failure()) result = first->result();
@@ -62,10 +63,10 @@ Result decide_and_run(const Description& sample, const Arguments& arguments, Les
   if (mentions(sample, Capability::nvrtc)) look_for_library("nvrtc", driver);
 
   const DeviceFacts& gpu = driver.devices[arguments.settings.device];
-  fmt::print("{} on GPU {}, {}\n", sample.name, arguments.settings.device, gpu.name);
+  print("{} on GPU {}, {}\n", sample.name, arguments.settings.device, gpu.name);
   if (std::optional<Result> verdict = check_device(sample, gpu)) {
     if (verdict->status == Status::waived && !sample.otherwise.empty()) {
-      fmt::print("For the portable way, see {}.\n", sample.otherwise);
+      print("For the portable way, see {}.\n", sample.otherwise);
     }
     return *verdict;
   }
@@ -89,9 +90,9 @@ int give_verdict(const Description& sample, const Arguments& arguments, Lesson l
   try {
     if (json_file) json_file->write(json_text(result, 2) + "\n");
   } catch (const std::system_error& error) {
-    result.fail(Cause::setup, fmt::format("{}; the verdict was {}", error.what(), verdict_line(result)));
+    result.fail(Cause::setup, format("{}; the verdict was {}", error.what(), verdict_line(result)));
   }
-  fmt::print("{}{}\n", result.explanation, verdict_line(result));
+  print("{}{}\n", result.explanation, verdict_line(result));
   return exit_code_for(result.status);
 }
 
@@ -129,10 +130,11 @@ int Sample::main(int argc, char** argv, Lesson lesson) const {
   try {
     const Arguments arguments = parse_arguments(description_, argc, argv);
     if (!arguments.help && !arguments.describe) return give_verdict(description_, arguments, lesson);
-    fmt::print("{}", arguments.help ? *arguments.help : json_text(description_, 2) + "\n");
+    print("{}", arguments.help ? *arguments.help : json_text(description_, 2) + "\n");
     return exit_passed;
   } catch (const UsageError& error) {
-    fmt::print(stderr, "{0}: {1}\nUsage: {0} [OPTION...]; --help lists them.\n", description_.name, error.what());
+    write_all(STDERR_FILENO,
+              format("{0}: {1}\nUsage: {0} [OPTION...]; --help lists them.\n", description_.name, error.what()));
     return exit_usage;
   }
 }

@@ -4,10 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <shakedown/check.hpp>
 #include <shakedown/step.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -35,7 +34,7 @@ std::string draw_row(const Chart& chart, const std::string& stage, double ms_per
     std::fill(row.begin() + first, row.begin() + last, even ? '#' : '=');
     even = !even;
   }
-  return fmt::format("  {:<9}|{}|\n", stage, row);
+  return format("  {:<9}|{}|\n", stage, row);
 }
 
 }  // namespace
@@ -45,7 +44,7 @@ std::string draw_charts(const std::vector<Chart>& charts, int columns) {
   for (const Chart& chart : charts) longest = std::max(longest, end_of(chart));
   std::string text;
   for (const Chart& chart : charts) {
-    text += fmt::format("{}, {:.2f} ms\n", chart.title, end_of(chart));
+    text += format("{}, {:.2f} ms\n", chart.title, end_of(chart));
     std::vector<std::string> stages;
     for (const Span& span : chart.spans) {
       if (std::find(stages.begin(), stages.end(), span.stage) == stages.end()) stages.push_back(span.stage);
@@ -87,6 +86,6 @@ void Timeline::record(const std::string& title, const std::function<void()>& wor
   for (const Marks& marks : marks_) chart.spans.push_back({marks.stage, ms_at(marks.begin), ms_at(marks.end)});
 }
 
-void Timeline::print() const { fmt::print("{}", draw_charts(charts_, 66)); }
+void Timeline::print() const { shakedown::print("{}", draw_charts(charts_, 66)); }
 
 }  // namespace shakedown

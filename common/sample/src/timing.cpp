@@ -5,9 +5,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include <fmt/format.h>
-
 #include <shakedown/check.hpp>
+#include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
@@ -40,7 +39,7 @@ void report_time(Run& run, const std::string& name, const Work& work, const Work
   std::vector<double> seconds(timed_rounds(run));
   for (double& reading : seconds) reading = time_once(name, work, prepare);
   const double ms = median(seconds) * 1e3;
-  fmt::print("{:<36}{:>10.3f} ms\n", name, ms);
+  print("{:<36}{:>10.3f} ms\n", name, ms);
   run.metric("time: " + name, ms, "ms");
 }
 
@@ -81,26 +80,26 @@ void Benchmark::report() const {
 
   const auto rate = [&](double seconds) { return static_cast<double>(bytes_) / seconds / 1e9; };
   const auto print_row = [&](const std::string& name, double seconds, const std::string& share) {
-    fmt::print("{:<36}{:>10.3f}{:>10.1f}{:>10}\n", name, seconds * 1e3, rate(seconds), share);
+    print("{:<36}{:>10.3f}{:>10.1f}{:>10}\n", name, seconds * 1e3, rate(seconds), share);
   };
-  fmt::print("\n{:<36}{:>10}{:>10}{:>10}\n", fmt::format("{:.1f} MB", static_cast<double>(bytes_) / 1e6), "ms", "GB/s",
-             "of limit");
+  print("\n{:<36}{:>10}{:>10}{:>10}\n", format("{:.1f} MB", static_cast<double>(bytes_) / 1e6), "ms", "GB/s",
+        "of limit");
   const double plainest = median(versions_.front().seconds);
   double fastest = plainest;
   for (const Entry& version : versions_) {
     const double seconds = median(version.seconds);
     fastest = std::min(fastest, seconds);
-    print_row(version.name, seconds, fmt::format("{:.2f}", limit / seconds));
+    print_row(version.name, seconds, format("{:.2f}", limit / seconds));
     run_.metric("time: " + version.name, seconds * 1e3, "ms");
   }
   for (const Entry& ceiling : ceilings_) {
     const double seconds = best(ceiling.seconds);
     print_row("limit: " + ceiling.name, seconds, seconds == limit ? "1.00" : "-");
   }
-  fmt::print("The fastest version is {:.1f} times as fast as the first.\n", plainest / fastest);
-  if (!run_.bench()) fmt::print("These are quick readings; --bench gives figures worth quoting.\n");
-  if (run_.bench() && limit / fastest > 1.02) fmt::print("A version beat the limit, so don't trust the limit.\n");
-  fmt::print("\n");
+  print("The fastest version is {:.1f} times as fast as the first.\n", plainest / fastest);
+  if (!run_.bench()) print("These are quick readings; --bench gives figures worth quoting.\n");
+  if (run_.bench() && limit / fastest > 1.02) print("A version beat the limit, so don't trust the limit.\n");
+  print("\n");
 
   run_.metric("throughput", rate(fastest), "GB/s");
   run_.metric("ceiling", rate(limit), "GB/s");

@@ -71,8 +71,7 @@ void pipelined(Job& job, size_t chunk_count) {
   const size_t chunk_size = sd::divide_rounding_up(job.count, chunk_count * page) * page;
   for (size_t first = 0; first < job.count; first += chunk_size) {
     const size_t size = std::min(chunk_size, job.count - first);
-    // A wait holds a stream back, not the host. It waits for the event as last recorded, so two events serve all
-    // chunks.
+    // A wait holds a stream back, not the host. It takes the event as last recorded, so two events serve all chunks.
     job.upload(first, size, job.up);
     CUDA_CHECK(cudaEventRecord(job.uploaded, job.up));
     CUDA_CHECK(cudaStreamWaitEvent(job.work, job.uploaded));
