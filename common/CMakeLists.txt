@@ -10,6 +10,7 @@ add_library(shakedown_core STATIC
   core/src/output_file.cpp
   core/src/platform.cpp
   core/src/result.cpp
+  core/src/suggest.cpp
   core/src/text.cpp
   core/src/verdict.cpp)
 shakedown_configure_target(shakedown_core)

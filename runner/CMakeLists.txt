@@ -1,29 +1,48 @@
+# Each folder is a library of all its sources.
 function(shakedown_add_runner_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 library "" "" USES)
-  list(TRANSFORM library_UNPARSED_ARGUMENTS PREPEND ${name}/)
-  add_library(shakedown_${name} STATIC ${library_UNPARSED_ARGUMENTS})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(shakedown_${name} STATIC ${sources})
   shakedown_configure_target(shakedown_${name})
   target_include_directories(shakedown_${name} PUBLIC ${name})
-  target_link_libraries(shakedown_${name} PUBLIC ${library_USES})
+  target_link_libraries(shakedown_${name} PUBLIC ${ARGN})
 endfunction()
 
-shakedown_add_runner_library(process bounded_log.cpp children.cpp descendants.cpp warden.cpp USES shakedown_core)
-shakedown_add_runner_library(engine discover.cpp judge.cpp machine.cpp plan.cpp preflight.cpp report.cpp
-  schedule.cpp suggest.cpp USES shakedown_process shakedown_text)
+shakedown_add_runner_library(process shakedown_core)
+shakedown_add_runner_library(boards shakedown_core shakedown_text)
+shakedown_add_runner_library(emulation shakedown_process shakedown_text)
+target_include_directories(shakedown_emulation SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})  # for types alone
+shakedown_add_runner_library(engine shakedown_boards shakedown_emulation)
 target_compile_definitions(shakedown_engine PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
-shakedown_add_runner_library(formats console.cpp escape.cpp junit.cpp summary.cpp USES shakedown_engine)
+shakedown_add_runner_library(formats shakedown_engine)
 
-add_executable(shakedown commands/list.cpp commands/main.cpp commands/report_files.cpp commands/run.cpp
-  commands/selection.cpp commands/terminal.cpp)
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+add_executable(shakedown ${commands})
 shakedown_configure_target(shakedown)
 target_link_libraries(shakedown PRIVATE shakedown_formats)
 set_target_properties(shakedown PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(programs shakedown)
 
+file(GLOB_RECURSE profiles CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/boards/profiles boards/profiles/*.json)
+foreach(profile IN LISTS profiles)
+  configure_file(boards/profiles/${profile} ${PROJECT_BINARY_DIR}/bin/boards/${profile} COPYONLY)
+endforeach()
+
 # Helpers do the CUDA work that the runner's own process must not.
-add_executable(shakedown_preflight helpers/preflight.cpp)
-shakedown_configure_target(shakedown_preflight)
-target_link_libraries(shakedown_preflight PRIVATE shakedown_sample)
-set_target_properties(shakedown_preflight PROPERTIES
-  OUTPUT_NAME preflight RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
-add_dependencies(shakedown shakedown_preflight)
+function(shakedown_add_helper name)
+  add_executable(shakedown_${name} ${ARGN})
+  shakedown_configure_target(shakedown_${name})
+  target_link_libraries(shakedown_${name} PRIVATE shakedown_sample)
+  set_target_properties(shakedown_${name} PROPERTIES
+    OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
+  add_dependencies(shakedown shakedown_${name})
+endfunction()
+shakedown_add_helper(preflight helpers/preflight.cpp)
+
+# The driver loads this into other people's programs, so it exports one name, and can't clash with their fmt or JSON.
+add_library(shakedown_inject MODULE inject/entry.cpp)
+shakedown_configure_target(shakedown_inject)
+target_link_libraries(shakedown_inject PRIVATE shakedown_emulation)
+target_link_options(shakedown_inject PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,nodelete LINKER:--no-undefined)
+set_target_properties(shakedown_inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
+add_dependencies(shakedown shakedown_inject)

@@ -27,8 +27,12 @@ function(shakedown_add_sample_program name topic)
 endfunction()
 
 # A test that takes one GPU, and that CTest shows as skipped if it exits with 77.
-function(shakedown_add_gpu_test name labels)
-  add_test(NAME ${name} COMMAND ${ARGN})
+function(shakedown_add_gpu_test name labels program)
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+  add_test(NAME ${name}
+    COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/launch.sh $<TARGET_FILE:shakedown> ${program} ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "gpu;${labels}" TIMEOUT 120 RESOURCE_GROUPS gpus:1)
 endfunction()
 

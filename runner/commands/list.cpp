@@ -4,19 +4,28 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
+#include "catalog.hpp"
 #include "commands.hpp"
 #include "discover.hpp"
 #include "escape.hpp"
+#include "prediction.hpp"
 #include "selection.hpp"
 #include "terminal.hpp"
 
 namespace shakedown {
 namespace {
 
-std::string list_text(std::vector<Program> programs) {
+std::string prediction_text(const Program& program, const DeviceFacts& board) {
+  const Prediction prediction = predict(program.needs, board);
+  if (prediction.runs()) return "runs";
+  if (!prediction.missing.empty()) return "WAIVED: it lacks " + join(prediction.missing, ", ");
+  return "unknown: the profile doesn't say whether it has " + join(prediction.unknown, ", ");
+}
+
+std::string list_text(std::vector<Program> programs, const std::optional<DeviceFacts>& board) {
   std::stable_sort(programs.begin(), programs.end(),
                    [](const Program& a, const Program& b) { return a.topic < b.topic; });
-  std::string text;
+  std::string text = board ? format("Predicted for {}, from its profile alone:\n", one_line(board->name)) : "";
   const std::string* topic = nullptr;
   for (const Program& program : programs) {
     if (topic == nullptr || *topic != program.topic)
@@ -24,6 +33,8 @@ std::string list_text(std::vector<Program> programs) {
     topic = &program.topic;
     if (program.failure) {
       text += format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.failure->message));
+    } else if (board) {
+      text += format("  {:<28} {}\n", one_line(program.name), one_line(prediction_text(program, *board)));
     } else {
       text += format("  {:<28} {}\n  {:<28} needs {}\n", one_line(program.name), one_line(program.summary), "",
                      one_line(join(program.needs, ", ")));
@@ -32,7 +43,7 @@ std::string list_text(std::vector<Program> programs) {
   return text;
 }
 
-std::string list_json(const std::vector<Program>& programs) {
+std::string list_json(const std::vector<Program>& programs, const std::optional<DeviceFacts>& board) {
   Json samples = Json::array();
   for (const Program& program : programs) {
     samples.push_back({{"name", program.name},
@@ -40,14 +51,19 @@ std::string list_json(const std::vector<Program>& programs) {
                        {"summary", program.summary},
                        {"needs", program.needs},
                        {"error", program.failure ? Json(program.failure->message) : Json()}});
+    if (!board || program.failure) continue;
+    const Prediction prediction = predict(program.needs, *board);
+    samples.back().update(
+        {{"prediction", prediction.word()}, {"missing", prediction.missing}, {"unknown", prediction.unknown}});
   }
-  return json_text({{"samples", samples}}, 2) + "\n";
+  return json_text({{"board", board ? Json(board->name) : Json()}, {"samples", samples}}, 2) + "\n";
 }
 
 }  // namespace
 
 int list_command(int argc, const char* const* argv) {
   CommandLine line = selecting_command_line("shakedown list", "List the samples and their needs. It touches no GPU.");
+  line.option("as", "BOARD", "say which would run on that board; a profile's file will do too");
   line.option("json", "FILE", "write the list there too; - is standard output").parse(argc, argv);
   if (line.has("help")) {
     Terminal().print(line.help());
@@ -56,10 +72,13 @@ int list_command(int argc, const char* const* argv) {
   std::optional<OutputFile> json_file;
   if (const auto path = line.value("json")) json_file.emplace(*path);
 
+  std::optional<DeviceFacts> board;
+  if (const auto name = line.value("as")) board = find_profile(beside_runner("boards"), *name).gpu();
+
   Children children;
   const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds());
-  Terminal().print(list_text(programs));
-  if (json_file) json_file->write(list_json(programs));
+  Terminal().print(list_text(programs, board));
+  if (json_file) json_file->write(list_json(programs, board));
   const auto is_broken = [](const Program& program) { return program.failure.has_value(); };
   return std::any_of(programs.begin(), programs.end(), is_broken) ? exit_failed : exit_passed;
 }

@@ -1,137 +1,83 @@
-#include <algorithm>
-#include <chrono>
-#include <limits>
-
 #include <shakedown/number.hpp>
-#include <shakedown/platform.hpp>
 
 #include "commands.hpp"
-#include "console.hpp"
-#include "escape.hpp"
+#include "journal_text.hpp"
 #include "machine.hpp"
 #include "preflight.hpp"
-#include "report_files.hpp"
-#include "schedule.hpp"
+#include "reported_run.hpp"
 #include "selection.hpp"
-#include "summary.hpp"
-#include "terminal.hpp"
 
 namespace shakedown {
 namespace {
 
-constexpr double shortest_survey_timeout = 5;  // a short --timeout is meant for samples, not for waking the driver
-
 CommandLine run_command_line() {
-  CommandLine line = selecting_command_line("shakedown run", "Run samples, each in its own process.");
-  line.option("device", "N|all", "the GPU to test (default: all)")
-      .option("jobs", "N", "samples to run at once (default: one for each GPU)")
+  CommandLine line = running_command_line("shakedown run", "Run samples, each in its own process.");
+  line.option("require", "CAPABILITY", "fail if a GPU lacks this; may be repeated")
       .option("repeat", "N", "run each sample N times")
-      .option("timeout", "SECONDS", "for each sample (default: 120; with --bench: 600)")
       .flag("bench", "full sizes and timings, one sample at a time on each GPU")
       .flag("preflight", "first check that the default pools can reserve their addresses, and stop if not")
-      .flag("require-gpu", "fail, rather than waive, if there is no GPU")
-      .option("require", "CAPABILITY", "fail if a GPU lacks this; may be repeated");
+      .option("as", "BOARD", "cut the GPU down to that board, or to the profile in that file (default: $SHAKEDOWN_AS)");
   ReportFiles::add_options(line);
   return line;
 }
 
 RunOptions read_options(const CommandLine& line) {
-  RunOptions options;
-  options.selection = read_selection(line);
-  if (const auto text = line.value("timeout")) options.timeout = parse_seconds("--timeout", *text, 1'000'000);
-  if (const auto text = line.value("jobs")) options.jobs = parse_whole_number("--jobs", *text, 1, 256);
-  if (const auto text = line.value("repeat"))
+  RunOptions options = read_run_options(line);
+  if (const auto text = line.value("repeat")) {
     options.repeat = static_cast<int>(parse_whole_number("--repeat", *text, 1, job_limit));
-  if (const auto text = line.value("device"); text && *text != "all") {
-    options.device = static_cast<int>(parse_whole_number("--device", *text, 0, std::numeric_limits<int>::max()));
   }
   options.bench = line.has("bench");
   options.preflight = line.has("preflight");
-  options.require_gpu = line.has("require-gpu") || environment_requires_gpu();
   options.required = line.values("require");
+  options.as = wanted_board(line);
   return options;
 }
 
 class RunCommand {
  public:
-  RunCommand(const CommandLine& line, const std::string& runner) : files_(line) {
-    report_.options = read_options(line);
-    report_.time = utc_now();
-    style_.colour = terminal_.colour();
-    style_.runner = runner;
+  RunCommand(const CommandLine& line, const std::string& runner) : run_(line, read_options(line), runner) {
+    if (!options_.as.empty()) injection_ = injection_for(options_.as);
   }
 
-  int run() {
-    int interruption = 0;
-    try {
-      run_samples();
-    } catch (const Interrupted& interrupted) {
-      interruption = interrupted.signal;
-    }
-    update_clock();
-    const std::vector<std::string> problems = files_.save_final(report_);
-    terminal_.print(console_summary(report_, style_));
-    for (const std::string& problem : problems) write_all(STDERR_FILENO, "shakedown: " + one_line(problem) + "\n");
-
-    if (interruption != 0) return 128 + interruption;
-    return summarize(report_.results).failed > 0 || !problems.empty() ? exit_failed : exit_passed;
+  int perform() {
+    return run_.perform([&](Children& children) { run_samples(children); });
   }
 
  private:
-  void run_samples() {
-    RunOptions& options = report_.options;
-    Children children;
-    std::vector<Program> programs = discover(children, options.selection, options.timeout_seconds());
-    check_required_names(programs, options);
-    const Survey survey = survey_machine(children, std::max(options.timeout_seconds(), shortest_survey_timeout));
-    report_.machine = survey.machine;
-    for (Program& program : programs) {
-      if (survey.failure) program.failure = survey.failure;  // each would only hang or crash in the same driver
-      style_.name_width = std::max(style_.name_width, one_line(program.name).size());
-    }
+  void run_samples(Children& children) {
+    if (injection_) emulate(*injection_->board, report_.machine);  // so that even a report that ends here says so
+    std::vector<Program> programs = run_.find_programs_and_gpus(children);
+    if (injection_) emulate(*injection_->board, report_.machine);
+    for (Program& program : programs) program.injection = injection_;
 
-    const std::vector<Job> jobs = plan_jobs(programs, options, report_.machine);
-    const std::vector<Result> unmet = unmet_demands(programs, options, report_.machine);
-    report_.planned = jobs.size() + unmet.size();
-    if (options.jobs == 0) options.jobs = chosen_devices(options, report_.machine).size();
-    terminal_.print(console_heading(report_));
-    files_.save_progress(report_);
-
-    Observer observer;
-    observer.finished = [&](const Result& result) { terminal_.print(console_result(report_, result, style_)); };
-    observer.changed = [&] {
-      update_clock();
-      files_.save_progress(report_);
-    };
-    observer.waiting = [&] {
-      update_clock();
-      terminal_.show_progress(console_progress(report_));
-    };
-    const auto add_failure = [&](const Result& failure) {
-      report_.add(failure);
-      observer.finished(failure);
-    };
-
-    for (const Result& failure : unmet) add_failure(failure);
-    if (options.preflight && !survey.failure) {
-      if (const auto failure = run_preflight(children, beside_runner("helpers/preflight"), options, report_.machine)) {
-        ++report_.planned;
-        return add_failure(*failure);
-      }
-    }
-    run_jobs(children, jobs, report_, observer);
+    const std::vector<Job> jobs = plan_jobs(programs, options_, report_.machine);
+    const std::vector<Result> unmet = unmet_demands(programs, options_, report_.machine);
+    run_.begin(jobs.size() + unmet.size());
+    for (const Result& failure : unmet) run_.add(failure);
+    if (options_.preflight && !passes_preflight(children)) return;
+    run_.run(children, jobs, [&](const Job& /*job*/, const JournalEntries& journal, Result& result) {
+      result.log += refusals_text(journal);
+    });
     report_.complete = true;
   }
 
-  void update_clock() {
-    report_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  bool passes_preflight(Children& children) {
+    if (report_.machine.driver_is_stuck) return true;  // every sample fails for that already
+    Program helper;
+    helper.name = check_name("preflight");
+    helper.path = beside_runner("helpers/preflight");
+    helper.injection = injection_;
+    const std::optional<Result> failure = run_preflight(children, helper, options_, report_.machine);
+    if (!failure) return true;
+    ++report_.planned;
+    run_.add(*failure);
+    return false;
   }
 
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  ReportFiles files_;
-  Terminal terminal_;  // after the files, since one of them may take standard output
-  ConsoleStyle style_;
-  Report report_;
+  ReportedRun run_;
+  Report& report_ = run_.report;
+  const RunOptions& options_ = report_.options;
+  std::optional<Injection> injection_;
 };
 
 }  // namespace
@@ -139,7 +85,7 @@ class RunCommand {
 int run_command(int argc, const char* const* argv) {
   CommandLine line = run_command_line();
   line.parse(argc, argv);
-  if (!line.has("help")) return RunCommand(line, argv[0]).run();
+  if (!line.has("help")) return RunCommand(line, argv[0]).perform();
   Terminal().print(line.help() +
                    "\nExit code: 0 if nothing failed, 1 if anything did, 64 for bad usage, 128 + N after signal N.\n");
   return exit_passed;

@@ -3,10 +3,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <utility>
 
 #include <shakedown/output_file.hpp>
+#include <shakedown/platform.hpp>
 
 #include "escape.hpp"
 
@@ -14,11 +14,6 @@ namespace shakedown {
 namespace {
 
 constexpr const char* erase_line = "\r\033[K";
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::size_t columns() {
   winsize size{};
@@ -29,8 +24,8 @@ std::size_t columns() {
 }  // namespace
 
 Terminal::Terminal()
-    : live_(isatty(STDOUT_FILENO) != 0 && environment("TERM") != "dumb"),
-      colour_(live_ && environment("NO_COLOR").empty()) {}
+    : live_(isatty(STDOUT_FILENO) != 0 && environment_text("TERM") != "dumb"),
+      colour_(live_ && environment_text("NO_COLOR").empty()) {}
 
 // A failed write is ignored: the reports and the exit code matter even if nobody is reading.
 void Terminal::print(const std::string& lines) {

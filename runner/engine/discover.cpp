@@ -8,9 +8,9 @@
 #include <shakedown/json.hpp>
 #include <shakedown/text.hpp>
 
+#include <shakedown/suggest.hpp>
 #include "bounded_log.hpp"
 #include "judge.hpp"
-#include "suggest.hpp"
 
 namespace shakedown {
 namespace {
@@ -22,11 +22,6 @@ constexpr std::size_t describes_at_once = 8;
 
 bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
-bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
 bool is_program(const fs::directory_entry& entry) {
@@ -57,6 +52,7 @@ void read_description(const Outcome& outcome, Program& program) {
     if (outcome.ending.code != 0) throw std::runtime_error(format("it exited with {}", outcome.ending.code));
     const Json description = parse_json(outcome.output);
     description.at("needs").get_to(program.needs);
+    if (description.contains("uses_if_present")) description["uses_if_present"].get_to(program.uses_if_present);
     description.at("topic").get_to(program.topic);
     description.at("summary").get_to(program.summary);
   } catch (const std::exception& error) {
@@ -67,6 +63,11 @@ void read_description(const Outcome& outcome, Program& program) {
 }
 
 }  // namespace
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return matches(pattern, name); });
+}
 
 bool Program::has_need(const std::string& need) const {
   return std::find(needs.begin(), needs.end(), need) != needs.end();

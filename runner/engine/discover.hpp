@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "children.hpp"
+#include "injection.hpp"
 #include "report.hpp"
 
 namespace shakedown {
@@ -16,10 +17,15 @@ struct Program {
   std::string topic;
   std::string summary;
   std::vector<std::string> needs;
+  std::vector<std::string> uses_if_present;
+  std::vector<std::string> arguments;  // before those of the contract
+  std::optional<Injection> injection;
   std::optional<Result> failure;  // if set, this is its verdict, and it is not run
 
   bool has_need(const std::string& need) const;
 };
+
+bool matches_any(const std::vector<std::string>& patterns, const std::string& name);
 
 // Sorted. Throws a UsageError for a pattern that matches nothing, or if nothing is left.
 std::vector<std::string> select_names(const std::vector<std::string>& names, const Selection& selection);

@@ -5,8 +5,11 @@
 #include <shakedown/driver.hpp>
 #include <shakedown/json.hpp>
 #include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
+#include "answers.hpp"
+#include "injection.hpp"
 #include "judge.hpp"
 
 namespace shakedown {
@@ -31,7 +34,8 @@ Survey survey_machine(Children& children, double timeout_seconds) {
   survey.machine.host = system.nodename;
   survey.machine.architecture = system.machine;
 
-  const Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
+  Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
+  probe.environment = native_environment();
   const Outcome outcome = children.run_all({probe}, 1).front();
   survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
   if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
@@ -40,12 +44,23 @@ Survey survey_machine(Children& children, double timeout_seconds) {
   }
   if (survey.failure) {
     survey.machine.gpu_problem = survey.failure->message;
+    survey.machine.driver_is_stuck = true;
     return survey;
   }
   const Json answer = parse_json(outcome.output);
   answer.at("devices").get_to(survey.machine.devices);
   answer.at("problem").get_to(survey.machine.gpu_problem);
   return survey;
+}
+
+void emulate(const DeviceFacts& board, Machine& machine) {
+  machine.emulating = board.name;
+  for (DeviceFacts& gpu : machine.devices) {
+    for (const std::string& note : emulation_notes(gpu, board)) {
+      if (!contains(machine.emulation_notes, note)) machine.emulation_notes.push_back(note);
+    }
+    gpu = cut_down(gpu, board);
+  }
 }
 
 }  // namespace shakedown

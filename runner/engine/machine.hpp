@@ -13,6 +13,9 @@ struct Survey {
   std::optional<Result> failure;  // the driver hung, or crashed the child
 };
 
-Survey survey_machine(Children& children, double timeout_seconds);
+Survey survey_machine(Children& children, double timeout_seconds);  // as it really is
+
+// Turns that into the machine that programs see under emulation.
+void emulate(const DeviceFacts& board, Machine& machine);
 
 }  // namespace shakedown

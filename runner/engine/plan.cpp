@@ -7,7 +7,7 @@
 #include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
-#include "suggest.hpp"
+#include <shakedown/suggest.hpp>
 
 namespace shakedown {
 namespace {

@@ -4,12 +4,9 @@
 
 namespace shakedown {
 
-std::optional<Result> run_preflight(Children& children, const std::string& helper, const RunOptions& options,
+std::optional<Result> run_preflight(Children& children, const Program& helper, const RunOptions& options,
                                     const Machine& machine) {
-  std::vector<Program> programs(1);
-  programs.front().name = check_name("preflight");
-  programs.front().path = helper;
-
+  const std::vector<Program> programs{helper};
   // A run of its own, without the user's demands: those are for the samples.
   Report trial;
   trial.options.device = options.device;

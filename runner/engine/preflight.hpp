@@ -2,15 +2,15 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "children.hpp"
+#include "discover.hpp"
 #include "report.hpp"
 
 namespace shakedown {
 
-// The first failure, if there is one. A GPU with no pools, or no GPU, is not one. `helper` is the program that tries.
-std::optional<Result> run_preflight(Children& children, const std::string& helper, const RunOptions& options,
+// The first failure, if there is one. A GPU with no pools, or no GPU, is not one. `helper` tries.
+std::optional<Result> run_preflight(Children& children, const Program& helper, const RunOptions& options,
                                     const Machine& machine);
 
 }  // namespace shakedown

@@ -28,7 +28,9 @@ Json value_or(const std::optional<T>& value, const Json& fallback) {
 }
 
 Json options_json(const RunOptions& options) {
-  return {{"samples_dir", options.selection.samples_dir},
+  return {{"command", options.command},
+          {"as", options.as.empty() ? Json() : Json(options.as)},
+          {"samples_dir", options.selection.samples_dir},
           {"patterns", options.selection.patterns},
           {"exclude", options.selection.excludes},
           {"timeout", options.timeout_seconds()},
@@ -68,7 +70,8 @@ std::string Report::json() const {
         {"architecture", machine.architecture},
         {"devices", machine.devices},
         {"gpu_problem", machine.gpu_problem.empty() ? Json() : Json(machine.gpu_problem)},
-        {"emulating", nullptr}}},
+        {"emulating", machine.emulating.empty() ? Json() : Json(machine.emulating)},
+        {"emulation_notes", machine.emulation_notes}}},
       {"planned", planned},
       {"running", running_json}};
 

@@ -19,7 +19,9 @@ struct Selection {
 };
 
 struct RunOptions {
+  std::string command = "run";
   Selection selection;
+  std::string as;  // a board or a file, as the user gave it
   std::optional<double> timeout;
   std::size_t jobs = 0;       // 0 until the GPUs are counted
   std::optional<int> device;  // empty: all
@@ -36,7 +38,10 @@ struct Machine {
   std::string host;
   std::string architecture;
   std::vector<DeviceFacts> devices;
-  std::string gpu_problem;  // why there are no devices
+  std::string gpu_problem;       // why there are no devices
+  bool driver_is_stuck = false;  // it hung or crashed when it was asked
+  std::string emulating;         // a board's name
+  std::vector<std::string> emulation_notes;
 };
 
 struct Running {

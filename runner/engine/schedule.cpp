@@ -2,49 +2,23 @@
 
 #include <sys/stat.h>
 
-#include <cstdlib>
-#include <filesystem>
+#include <algorithm>
 
 #include "judge.hpp"
+#include "scratch_folder.hpp"
 
 namespace shakedown {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Where samples write their results.
-class ResultFolder {
- public:
-  ResultFolder() {
-    const char* const parent = std::getenv("TMPDIR");
-    std::string pattern = std::string(parent != nullptr && *parent != '\0' ? parent : "/tmp") + "/shakedown-XXXXXX";
-    const std::string failure = "can't make the folder " + pattern + " (set TMPDIR to choose its place)";
-    if (mkdtemp(pattern.data()) == nullptr) throw std::system_error(errno, std::generic_category(), failure);
-    path_ = fs::absolute(pattern);
-  }
-  ResultFolder(const ResultFolder&) = delete;
-  ResultFolder& operator=(const ResultFolder&) = delete;
-  ~ResultFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string file(std::size_t id) const { return path_ / (std::to_string(id) + ".json"); }
-
-  // Reads just past the limit, and never waits: the sample may have left anything there, a pipe too.
-  std::optional<std::string> take(std::size_t id) const {
-    const Descriptor descriptor(open(file(id).c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    unlink(file(id).c_str());
-    struct stat status{};
-    if (fstat(descriptor.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-    std::string text(result_file_limit + 1, '\0');
-    text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(descriptor.get(), text.data(), text.size()), 0)));
-    return text;
-  }
-
- private:
-  fs::path path_;
-};
+// Reads just past the limit, and never waits: the sample may have left anything there, a pipe too.
+std::optional<std::string> read_result_file(const std::string& path) {
+  const Descriptor descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (fstat(descriptor.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::string text(result_file_limit + 1, '\0');
+  text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(descriptor.get(), text.data(), text.size()), 0)));
+  return text;
+}
 
 class Schedule {
  public:
@@ -81,11 +55,19 @@ class Schedule {
     for (std::size_t i = already_started; i < running_.size(); ++i) children_.start(ids_[i], command(i));
   }
 
+  std::string result_file(std::size_t id) const { return scratch_.file(std::to_string(id) + ".json"); }
+  std::string journal_file(std::size_t id) const { return scratch_.file(std::to_string(id) + ".journal"); }
+
   Command command(std::size_t place) const {
     const Job& job = running_[place];
     const RunOptions& options = report_.options;
     Command command;
-    command.argv = {job.program->path, "--device", std::to_string(job.device), "--json", results_.file(ids_[place])};
+    command.argv = job.program->arguments;
+    command.argv.insert(command.argv.begin(), job.program->path);
+    command.argv.insert(command.argv.end(),
+                        {"--device", std::to_string(job.device), "--json", result_file(ids_[place])});
+    command.environment = native_environment();
+    if (job.program->injection) command.environment = job.program->injection->prepare(journal_file(ids_[place]));
     if (options.bench) command.argv.emplace_back("--bench");
     if (options.require_gpu) command.argv.emplace_back("--require-gpu");
     command.timeout_seconds = options.timeout_seconds();
@@ -100,17 +82,22 @@ class Schedule {
     }
     for (const auto& [id, outcome] : finished) {
       const auto place = std::find(ids_.begin(), ids_.end(), id) - ids_.begin();
-      record(running_[place], judge(outcome, results_.take(id)));
+      Result result = judge(outcome, read_result_file(result_file(id)));
+      const JournalEntries journal = read_journal(journal_file(id));
+      if (running_[place].program->injection) demand_attachment(journal, result);
+      for (const std::string& file : {result_file(id), journal_file(id)}) unlink(file.c_str());
+      record(running_[place], std::move(result), journal);
       running_.erase(running_.begin() + place);
       ids_.erase(ids_.begin() + place);
     }
   }
 
-  void record(const Job& job, Result result) {
+  void record(const Job& job, Result result, const JournalEntries& journal = {}) {
     result.sample = job.program->name;
     result.device = job.device;
     result.attempt = job.attempt;
     apply_demands(report_.options, result);
+    observer_.review(job, journal, result);
     report_.add(std::move(result));
     observer_.finished(report_.results.back());
   }
@@ -122,7 +109,7 @@ class Schedule {
   std::size_t next_id_ = 0;
   Report& report_;
   const Observer& observer_;
-  ResultFolder results_;
+  ScratchFolder scratch_;
 };
 
 }  // namespace

@@ -66,7 +66,8 @@ std::string output_of(const Result& result) {
 
 std::string repeat_command(const Report& report, const Result& result, const ConsoleStyle& style) {
   const RunOptions& options = report.options;
-  std::string command = shell_word(style.runner) + " run";
+  std::string command = shell_word(style.runner) + " " + shell_word(options.command);
+  if (!options.as.empty()) command += " --as " + shell_word(options.as);
   if (!options.selection.default_dir) command += " --samples-dir " + shell_word(options.selection.samples_dir);
   if (several_gpus(report)) command += format(" --device {}", result.device);
   if (options.timeout) command += format(" --timeout {}", *options.timeout);
@@ -75,7 +76,9 @@ std::string repeat_command(const Report& report, const Result& result, const Con
   if (options.require_gpu) command += " --require-gpu";
   for (const std::string& name : options.required) command += " --require " + shell_word(name);
   if (is_check_name(result.sample)) return command;
-  return command + (result.sample.rfind('-', 0) == 0 ? " -- " : " ") + shell_word(result.sample);
+  const std::size_t fault = options.command == "audit" ? result.sample.rfind(" (") : std::string::npos;
+  if (fault != std::string::npos) command += " --faults";
+  return command + (starts_with(result.sample, "-") ? " -- " : " ") + shell_word(result.sample.substr(0, fault));
 }
 
 // With --repeat, the same thing often happens many times.
@@ -150,6 +153,8 @@ std::string console_heading(const Report& report) {
     text += format("GPU {}: {}, sm_{}, {} MiB, driver for CUDA {}\n", i, one_line(gpu.name), gpu.compute_capability(),
                    gpu.memory_bytes >> 20, version_text(gpu.driver));
   }
+  if (!machine.emulating.empty()) text += format("EMULATED as {}.\n", one_line(machine.emulating));
+  for (const std::string& note : machine.emulation_notes) text += format("  {}\n", one_line(note));
   return text + (machine.devices.empty() ? "No GPU can be used.\n\n" : "\n");
 }
 
@@ -177,8 +182,9 @@ std::string console_summary(const Report& report, const ConsoleStyle& style) {
   for (const Group& group : summary.waivers) text += waiver_group(report, group, style);
   for (const Group& group : summary.failures) text += failure_group(report, group, style);
 
-  text += format("\n{} passed, {} waived, {} failed in {:.1f} s\n", summary.passed, summary.waived, summary.failed,
-                 report.seconds);
+  text += format("\n{} passed, {} waived, {} failed in {:.1f} s{}\n", summary.passed, summary.waived, summary.failed,
+                 report.seconds,
+                 report.machine.emulating.empty() ? "" : ", emulated as " + one_line(report.machine.emulating));
   if (!report.complete) {
     text += format("Stopped early, after {} of {} runs.", report.results.size(), report.planned);
     text += report.running.empty() ? "\n" : format(" Running then: {}.\n", running_names(report));

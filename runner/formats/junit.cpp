@@ -34,6 +34,10 @@ std::string junit_xml(const Report& report) {
       "errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\" timestamp=\"{}\" hostname=\"{}\">\n",
       report.results.size() + errors, summary.failed, errors, summary.waived, report.seconds,
       xml_attribute(report.time), xml_attribute(report.machine.host));
+  if (!report.machine.emulating.empty()) {
+    xml += format("    <properties><property name=\"emulating\" value=\"{}\"/></properties>\n",
+                  xml_attribute(report.machine.emulating));
+  }
   for (const Result& result : report.results) xml += test_case(report, result);
   if (!report.complete) {  // or a run that was cut short would show as green
     xml += format(

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <optional>
 
 #include <shakedown/output_file.hpp>
@@ -58,6 +59,7 @@ class Capture {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   dup2(output, STDOUT_FILENO);
   dup2(errors, STDERR_FILENO);
+  change_environment(command.environment);
 
   if (command.function) {
     close(start_failure);
@@ -148,6 +150,13 @@ class Watch {
 };
 
 }  // namespace
+
+void change_environment(const Environment& changes) {
+  for (const auto& [name, value] : changes) {
+    if (value.empty()) unsetenv(name.c_str());
+    if (!value.empty()) setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
+  }
+}
 
 Outcome supervise(const Command& command) {
   adopt_orphans();

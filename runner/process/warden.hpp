@@ -5,9 +5,14 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace shakedown {
+
+// Changes to a child's environment. An empty value unsets the variable.
+using Environment = std::vector<std::pair<std::string, std::string>>;
+void change_environment(const Environment& changes);
 
 struct Command {
   std::vector<std::string> argv;  // passed on as they are, with no shell
@@ -15,6 +20,7 @@ struct Command {
   double timeout_seconds = 0;
   bool errors_apart = false;  // keep standard error out of `Outcome::output`
   std::size_t output_limit = std::size_t{64} << 10;
+  Environment environment = {};
 };
 
 struct Ending {

@@ -45,6 +45,9 @@ foreach(sample managedPrefetch streamOrderedAllocation hostMemoryPool managedMem
 endforeach()
 try_sizes(hostMemoryPool elements 8388608)  # exactly two of a pool's blocks
 
+find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
+include(emulation.cmake)
+
 shakedown_add_gtest(gpu out_of_memory_test.cpp PROPERTIES RUN_SERIAL ON)
 target_link_libraries(gpu_tests PRIVATE CUDA::cudart_static)
 
@@ -56,7 +59,6 @@ set_tests_properties(Runner.RunsEverySample PROPERTIES RUN_SERIAL ON TIMEOUT 600
 # ctest -C Sanitize -L memcheck
 file(GLOB sample_folders ${PROJECT_SOURCE_DIR}/samples/*/*/CMakeLists.txt)
 list(TRANSFORM sample_folders REPLACE ".*/([^/]+)/CMakeLists.txt" "\\1" OUTPUT_VARIABLE samples)
-find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 set(provoke_errors cappedMemoryPool graphCaptureUpdate virtualMemoryGrow)  # and check those errors themselves
 foreach(sample IN LISTS samples)
   set(options --error-exitcode 1 --leak-check full)

@@ -1,7 +1,7 @@
 # Every sample is also built with one line broken on purpose, and must then fail.
 
-# break_sample(SAMPLE FAULT FILE FROM TO PATTERN): replaces FROM by TO in FILE, and expects PATTERN in the verdict.
-function(break_sample sample fault file from to pattern)
+# Builds SAMPLE_FAULT, alone in the folder broken/SAMPLE_FAULT, with FROM replaced by TO in FILE.
+function(build_broken sample fault file from to)
   get_target_property(folder ${sample} SOURCE_DIR)
   get_target_property(sources ${sample} SOURCES)
   get_target_property(libraries ${sample} LINK_LIBRARIES)
@@ -27,7 +27,15 @@ function(break_sample sample fault file from to pattern)
   shakedown_add_sample_program(${name} tests ${broken_file} ${sources})
   target_include_directories(${name} PRIVATE ${folder})
   target_link_libraries(${name} PRIVATE ${libraries})
-  expect_failure(Broken.${sample}.${fault} "${pattern}" ${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY broken/${name})
+endfunction()
+
+# The same, and expects PATTERN in the verdict.
+function(break_sample sample fault file from to pattern)
+  build_broken(${sample} ${fault} ${file} "${from}" "${to}")
+  if(TARGET ${sample}_${fault})
+    expect_failure(Broken.${sample}.${fault} "${pattern}" ${sample}_${fault})
+  endif()
 endfunction()
 
 break_sample(vectorAdd last_element vectorAdd.cu "if (i < count)" "if (i + 1 < count)" "1 of 100003 values are wrong")

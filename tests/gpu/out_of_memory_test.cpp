@@ -1,30 +1,16 @@
 // Real shortages on a real GPU. These hold nearly all of its memory, so nothing else runs beside them.
 #include <cuda_runtime.h>
 
-#include <shakedown/driver.hpp>
-#include <shakedown/verdict.hpp>
-
-#include "sandbox.hpp"
+#include "real_gpu.hpp"
 
 namespace shakedown {
 namespace {
 
-class RealShortage : public Sandbox {
+class RealShortage : public RealGpu {
  protected:
   void SetUp() override {
-    const Platform platform = read_platform();
-    const DriverReading driver = read_driver(platform);
-    if (const std::optional<Result> verdict = check_machine(driver, platform, environment_requires_gpu())) {
-      ASSERT_EQ(verdict->status, Status::waived) << verdict->message;
-      GTEST_SKIP() << verdict->message;
-    }
-    gpu = driver.devices.front();
+    RealGpu::SetUp();
     if (gpu.flag(Attribute::integrated) || gpu.wsl) GTEST_SKIP() << "here, filling the GPU would starve the host";
-    environment.clear();
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-      const std::string text = *entry;
-      environment[text.substr(0, text.find('='))] = text.substr(text.find('=') + 1);
-    }
   }
 
   Completed run_under_limit(std::uint64_t gibibytes, const std::string& arguments) {
@@ -33,7 +19,6 @@ class RealShortage : public Sandbox {
          "ulimit -v " + std::to_string(gibibytes << 20) + R"(; exec "$0" --device 0 --json report.json )" + arguments,
          BIN_DIR "/shakedown"});
   }
-  std::vector<Result> results() const { return read_json("report.json")["results"]; }
 
   // Leaves `spare` bytes. This process's exit gives the rest back.
   static void hold_all_but(std::size_t spare) {
@@ -50,8 +35,6 @@ class RealShortage : public Sandbox {
     EXPECT_EQ(occurrences(completed.out, " ran out"), 1U);
     EXPECT_THAT(completed.out, HasSubstr(words));
   }
-
-  DeviceFacts gpu;
 };
 
 TEST_F(RealShortage, AnAddressLimitFailsOnlyTheUncappedPoolsAndIsExplainedOnce) {

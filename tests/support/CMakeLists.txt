@@ -13,6 +13,7 @@ string(REGEX MATCH "[0-9]+" built_for "${CMAKE_CUDA_ARCHITECTURES};90")  # 90 if
 target_compile_definitions(test_support PUBLIC
   BUILT_FOR=${built_for}
   BIN_DIR="${PROJECT_BINARY_DIR}/bin"
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   SCRIPTED_DRIVER_DIR="$<TARGET_FILE_DIR:scripted_driver>"
   LIBRARY_HIDER="$<TARGET_FILE:library_hider>")
 add_dependencies(test_support scripted_driver library_hider)

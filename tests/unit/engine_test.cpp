@@ -1,9 +1,9 @@
+#include <shakedown/suggest.hpp>
 #include "bounded_log.hpp"
 #include "judge.hpp"
 #include "plan.hpp"
 #include "random_text.hpp"
 #include "sandbox.hpp"
-#include "suggest.hpp"
 
 namespace shakedown {
 namespace {

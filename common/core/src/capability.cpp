@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <stdexcept>
 #include <utility>
 
 #include <shakedown/text.hpp>
@@ -42,6 +43,7 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
                   from_attribute(gpu, Attribute::host_memory_pools));
   }
   // Drivers before 12.9 can't be asked. Device pools alone prove nothing: Orin has those and not these.
+  if (gpu.driver == 0) return unknown("the driver is not known");
   const std::string cannot_ask = format("driver {} knows neither attribute 142 nor 144", version_text(gpu.driver));
   if (gpu.driver < 12060) return decided(false, cannot_ask + ", and host pools came with 12.6");
   if (gpu.flag(Attribute::integrated)) return decided(false, cannot_ask + ", and the GPU is integrated");
@@ -53,6 +55,7 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
 // No attribute tells. Tegra has none (NVIDIA/cccl#7339), though it has both parts; WSL2 has them without concurrent
 // access, but for the default one (NVIDIA/cuda-python#1617). Newer integrated GPUs have that access, and are tried.
 Answer detect_managed_pools(const DeviceFacts& gpu) {
+  if (gpu.driver == 0) return unknown("the driver is not known");
   if (gpu.driver < 13000)
     return decided(false, format("they came with 13.0, and the driver is for {}", version_text(gpu.driver)));
   for (const Attribute part : {Attribute::memory_pools, Attribute::managed_memory}) {
@@ -72,7 +75,17 @@ Answer detect_pool_ipc(const DeviceFacts& gpu) {
   return decided(false, answer.evidence + ", which leaves out file descriptors");
 }
 
+// No attribute tells. Jetsons have it from Thor on (CUDA for Tegra, 4.7), as they have concurrent access.
+Answer detect_memory_ipc(const DeviceFacts& gpu) {
+  if (gpu.wsl) return unknown("it is unreliable under WSL2 (NVIDIA/numba-cuda#488)");
+  if (!gpu.was_asked(Attribute::integrated)) return from_attribute(gpu, Attribute::integrated);
+  if (!gpu.flag(Attribute::integrated)) return decided(true, "the GPU is discrete");
+  const Answer concurrent = from_attribute(gpu, Attribute::concurrent_managed_access);
+  return {concurrent.value, "the GPU is integrated, and " + concurrent.evidence};
+}
+
 Answer detect_second_gpu(const DeviceFacts& gpu) {
+  if (gpu.gpu_count == 0) return unknown("the number of GPUs is not known");
   return decided(gpu.gpu_count > 1, format("CUDA sees {} GPU{}", gpu.gpu_count, gpu.gpu_count == 1 ? "" : "s"));
 }
 
@@ -92,13 +105,6 @@ Answer from_library(const DeviceFacts& gpu, const std::string& name) {
   const auto found = gpu.libraries.find(name);
   if (found == gpu.libraries.end()) return unknown(format("lib{} was not looked for", name));
   return decided(found->second, format("lib{} is {}installed", name, found->second ? "" : "not "));
-}
-
-const CapabilityRow& row_of(Capability capability) {
-  for (const CapabilityRow& row : capability_table()) {
-    if (row.capability == capability) return row;
-  }
-  throw std::logic_error("a capability has no row in the table");
 }
 
 struct VersionKind {
@@ -127,7 +133,8 @@ std::optional<int> version_part(std::string_view digits) {
 
 const std::vector<CapabilityRow>& capability_table() {
   static const std::vector<CapabilityRow> table{
-      {Capability::gpu, "gpu", "an NVIDIA GPU", [](const DeviceFacts& gpu) { return decided(true, gpu.name); }},
+      {Capability::gpu, "gpu", "an NVIDIA GPU", [](const DeviceFacts& gpu) { return decided(true, gpu.name); },
+       /*shown_by_calls=*/false},
       {Capability::device_memory_pools, "device_memory_pools", "stream-ordered pools of device memory",
        by_attribute<Attribute::memory_pools>},
       {Capability::host_memory_pools, "host_memory_pools", "stream-ordered pools of pinned host memory",
@@ -135,6 +142,7 @@ const std::vector<CapabilityRow>& capability_table() {
       {Capability::plain_host_memory_pools, "plain_host_memory_pools", "host pools that name no NUMA node",
        by_attribute<Attribute::host_memory_pools>},
       {Capability::memory_pool_ipc, "memory_pool_ipc", "sharing a device pool with another process", detect_pool_ipc},
+      {Capability::memory_ipc, "memory_ipc", "sharing memory from cudaMalloc with another process", detect_memory_ipc},
       {Capability::mapped_host_memory, "mapped_host_memory", "kernels that use pinned host memory in place",
        by_attribute<Attribute::can_map_host_memory>},
       {Capability::managed_memory, "managed_memory", "memory that one pointer reaches from host and GPU",
@@ -146,13 +154,29 @@ const std::vector<CapabilityRow>& capability_table() {
        detect_managed_pools},
       {Capability::virtual_memory_management, "virtual_memory_management",
        "reserving addresses and mapping memory as separate steps", by_attribute<Attribute::virtual_memory_management>},
+      {Capability::cooperative_launch, "cooperative_launch", "kernels whose whole grid can synchronize",
+       by_attribute<Attribute::cooperative_launch>},
+      {Capability::cluster_launch, "cluster_launch", "clusters of thread blocks",
+       by_attribute<Attribute::cluster_launch>},
       {Capability::peer_access, "peer_access", "direct access to another GPU's memory", detect_peer_access},
-      {Capability::second_gpu, "second_gpu", "a second GPU", detect_second_gpu},
+      {Capability::second_gpu, "second_gpu", "a second GPU", detect_second_gpu, /*shown_by_calls=*/false},
       {Capability::second_process, "second_process", "room for a second process on the GPU", detect_second_process},
       {Capability::nvrtc, "nvrtc", "NVRTC, the run-time compiler",
-       [](const DeviceFacts& gpu) { return from_library(gpu, "nvrtc"); }},
+       [](const DeviceFacts& gpu) { return from_library(gpu, "nvrtc"); }, /*shown_by_calls=*/false},
   };
   return table;
+}
+
+const CapabilityRow& row_of(Capability capability) {
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.capability == capability) return row;
+  }
+  throw std::logic_error("a capability has no row in the table");
+}
+
+const char* Answer::word() const {
+  if (value == Value::unknown) return "unknown";
+  return is_yes() ? "yes" : "no";
 }
 
 std::optional<Need> Need::named(std::string_view name) {
@@ -182,10 +206,16 @@ std::string Need::sentence() const {
 }
 
 Answer Need::answer(const DeviceFacts& gpu, int toolkit) const {
+  if (gpu.emulated_board && kind_ != Kind::toolkit) {
+    const Answer on_board = answer(*gpu.emulated_board, toolkit);
+    if (on_board.is_no()) return decided(false, format("on {}, {}", gpu.emulated_board->name, on_board.evidence));
+  }
   const int version = 1000 * major_ + 10 * minor_;
   switch (kind_) {
     case Kind::toolkit: return decided(toolkit >= version, "this was built with " + version_text(toolkit));
-    case Kind::driver: return decided(gpu.driver >= version, "the driver is for " + version_text(gpu.driver));
+    case Kind::driver:
+      if (gpu.driver == 0) return unknown("the driver is not known");
+      return decided(gpu.driver >= version, "the driver is for " + version_text(gpu.driver));
     case Kind::compute_capability: {
       const int has = gpu.compute_capability();
       if (has == 0) return unknown("the compute capability is not known");

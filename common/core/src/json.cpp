@@ -28,11 +28,8 @@ T field_or(const Json& json, const char* field, T fallback) {
 Json capabilities_of(const DeviceFacts& gpu) {
   Json capabilities = Json::object();
   for (const CapabilityRow& row : capability_table()) {
-    const Answer answer = row.detect(gpu);
-    const char* word = "unknown";
-    if (answer.is_yes()) word = "yes";
-    if (answer.is_no()) word = "no";
-    capabilities[std::string(row.name)] = {{"answer", word}, {"evidence", answer.evidence}};
+    const Answer answer = Need(row.capability).answer(gpu, SHAKEDOWN_TOOLKIT_VERSION);
+    capabilities[std::string(row.name)] = {{"answer", answer.word()}, {"evidence", answer.evidence}};
   }
   return capabilities;
 }
@@ -121,6 +118,14 @@ void from_json(const Json& json, DeviceFacts& gpu) {
     gpu.attributes[known.attribute] = found->is_null() ? std::nullopt : std::optional(found->get<int>());
   }
 }
+
+std::string facts_text(const DeviceFacts& gpu) {
+  Json json = gpu;
+  json.erase("capabilities");
+  return json_text(json);
+}
+
+DeviceFacts facts_from_text(std::string_view text) { return parse_json(text); }
 
 void to_json(Json& json, const Description& sample) {
   Json options = Json::array();

@@ -15,9 +15,14 @@ Library load_library(const std::string& soname) {
 
 Library load_toolkit_library(const std::string& name) {
   const std::string soname = "lib" + name + ".so." + std::to_string(SHAKEDOWN_TOOLKIT_VERSION / 1000);
-  const Library on_search_path = load_library(soname);
-  // A toolkit's own folder is often not on the loader's path.
-  return on_search_path.installed ? on_search_path : load_library(SHAKEDOWN_TOOLKIT_LIBRARY_DIR "/" + soname);
+  Library on_search_path = load_library(soname);
+  if (on_search_path.installed) return on_search_path;
+  // A toolkit's own folders are often not on the loader's path. CUPTI has had several places in one.
+  for (const char* folder : {"/", "/../extras/CUPTI/lib64/", "/../../../extras/CUPTI/lib64/"}) {
+    Library in_toolkit = load_library(SHAKEDOWN_TOOLKIT_LIBRARY_DIR + (folder + soname));
+    if (in_toolkit.installed) return in_toolkit;
+  }
+  return on_search_path;
 }
 
 }  // namespace shakedown

@@ -106,6 +106,8 @@ bool gpus_hidden_on_purpose(const Platform& platform) {
   return platform.visible_devices == "" || platform.visible_devices == "-1";
 }
 
+std::string environment_text(const char* name) { return environment(name).value_or(""); }
+
 bool environment_requires_gpu() {
   // Any other word demands the GPU: a misspelt "yes" must not turn the demand off.
   const std::string value = environment("SHAKEDOWN_REQUIRE_GPU").value_or("");

@@ -9,9 +9,10 @@ namespace {
 
 // In the order of their enums.
 constexpr std::array<std::string_view, 3> status_names{"passed", "waived", "failed"};
-constexpr std::array<std::string_view, 12> cause_names{
-    "wrong_result", "cuda_error", "out_of_memory",     "address_space", "setup",    "crash",
-    "timeout",      "no_verdict", "unexpected_waiver", "missing",       "too_slow", "exit_code"};
+constexpr std::array<std::string_view, 14> cause_names{
+    "wrong_result", "cuda_error", "out_of_memory", "address_space",     "setup",
+    "crash",        "timeout",    "no_verdict",    "unexpected_waiver", "missing",
+    "too_slow",     "exit_code",  "inexact_needs", "missed_fault"};
 
 template <class Enum, class Names>
 std::optional<Enum> find_named(const Names& names, std::string_view name) {

@@ -52,6 +52,19 @@ Result run_lesson(Lesson lesson, Run& run) {
   return result;
 }
 
+// Throws a Failure.
+std::shared_ptr<const DeviceFacts> emulated_board() {
+  const std::string facts = environment_text(board_facts_variable);
+  if (facts.empty() && environment_text(board_name_variable).empty()) return nullptr;
+  try {
+    return std::make_shared<const DeviceFacts>(facts_from_text(facts));
+  } catch (const std::exception&) {
+    throw Failure(Cause::setup,
+                  "SHAKEDOWN_AS is set, and a sample can't emulate a board by itself. "
+                  "Run it through 'shakedown run', 'shakedown exec' or ctest, or unset the variable");
+  }
+}
+
 Result decide_and_run(const Description& sample, const Arguments& arguments, Lesson lesson) {
   const Platform platform = read_platform();
   DriverReading driver = read_driver(platform);
@@ -62,8 +75,14 @@ Result decide_and_run(const Description& sample, const Arguments& arguments, Les
   check_device_index(arguments.settings.device, driver.devices.size());
   if (mentions(sample, Capability::nvrtc)) look_for_library("nvrtc", driver);
 
-  const DeviceFacts& gpu = driver.devices[arguments.settings.device];
-  print("{} on GPU {}, {}\n", sample.name, arguments.settings.device, gpu.name);
+  DeviceFacts& gpu = driver.devices[arguments.settings.device];
+  try {
+    gpu.emulated_board = emulated_board();
+  } catch (const Failure& failure) {
+    return failure.result();
+  }
+  print("{} on GPU {}, {}{}\n", sample.name, arguments.settings.device, gpu.name,
+        gpu.emulated_board ? ", emulating " + gpu.emulated_board->name : "");
   if (std::optional<Result> verdict = check_device(sample, gpu)) {
     if (verdict->status == Status::waived && !sample.otherwise.empty()) {
       print("For the portable way, see {}.\n", sample.otherwise);

@@ -9,6 +9,7 @@ constexpr sd::SizeOption chunks{"chunks", "pieces to cut them into", /*quick*/ 8
 const auto sample = sd::Sample("Overlap upload, kernel and download, with buffers from a host pool and a device pool")
                         .needs(sd::Capability::device_memory_pools)
                         .needs(sd::Capability::host_memory_pools)
+                        .uses_if_present(sd::Capability::plain_host_memory_pools)
                         .otherwise("pinnedCopyOverlap")
                         .option(elements)
                         .option(chunks);

@@ -16,11 +16,14 @@ enum class Capability {
   host_memory_pools,
   plain_host_memory_pools,
   memory_pool_ipc,
+  memory_ipc,
   mapped_host_memory,
   managed_memory,
   concurrent_managed_access,
   managed_memory_pools,
   virtual_memory_management,
+  cooperative_launch,
+  cluster_launch,
   peer_access,
   second_gpu,
   second_process,
@@ -34,6 +37,7 @@ struct Answer {
 
   bool is_yes() const { return value == Value::yes; }
   bool is_no() const { return value == Value::no; }
+  const char* word() const;  // "yes", "no" or "unknown"
 };
 
 struct CapabilityRow {
@@ -41,9 +45,11 @@ struct CapabilityRow {
   std::string_view name;
   std::string_view sentence;
   Answer (*detect)(const DeviceFacts& gpu);
+  bool shown_by_calls = true;  // whether a program's CUDA calls tell if it uses this
 };
 
 const std::vector<CapabilityRow>& capability_table();
+const CapabilityRow& row_of(Capability capability);
 
 // A capability, or the lowest version of something.
 class Need {
@@ -59,6 +65,7 @@ class Need {
   // `toolkit` is the version that built the sample.
   Answer answer(const DeviceFacts& gpu, int toolkit) const;
   bool is(Capability capability) const { return kind_ == Kind::capability && capability_ == capability; }
+  bool shown_by_calls() const { return kind_ == Kind::capability && row_of(capability_).shown_by_calls; }
 
  private:
   Kind kind_ = Kind::capability;

@@ -26,6 +26,13 @@ std::string read_system_file(const std::string& path);
 std::optional<std::string> sign_of_a_gpu(const Platform& platform);
 bool gpus_hidden_on_purpose(const Platform& platform);
 
+// Empty if it is not set.
+std::string environment_text(const char* name);
+
+// The board that the user wants emulated, and, in a process that the runner has set up for that, its facts.
+inline constexpr const char* board_name_variable = "SHAKEDOWN_AS";
+inline constexpr const char* board_facts_variable = "SHAKEDOWN_BOARD_FACTS";
+
 // SHAKEDOWN_REQUIRE_GPU
 bool environment_requires_gpu();
 

@@ -30,6 +30,8 @@ enum class Cause {
   missing,
   too_slow,
   exit_code,
+  inexact_needs,
+  missed_fault,
 };
 
 struct Metric {

@@ -1,4 +1,4 @@
-#include "suggest.hpp"
+#include <shakedown/suggest.hpp>
 
 #include <algorithm>
 #include <cctype>

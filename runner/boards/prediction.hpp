@@ -1,0 +1,21 @@
+// What a sample would do on a board, told from the board's facts alone.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <shakedown/facts.hpp>
+
+namespace shakedown {
+
+struct Prediction {
+  std::vector<std::string> missing;
+  std::vector<std::string> unknown;
+
+  bool runs() const { return missing.empty() && unknown.empty(); }
+  const char* word() const;  // "runs", "waived" or "unknown"
+};
+
+Prediction predict(const std::vector<std::string>& needs, const DeviceFacts& board);
+
+}  // namespace shakedown

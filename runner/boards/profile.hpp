@@ -1,0 +1,38 @@
+// What is known of one board on one software release, and how it is known.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <shakedown/facts.hpp>
+
+namespace shakedown {
+
+struct Fact {
+  std::optional<std::int64_t> value;  // empty: the board's driver is older than this attribute
+  std::string source;
+};
+
+struct Profile {
+  std::string board;
+  std::string release;  // empty if the file has none
+  std::string title;
+  std::map<std::string, Fact> facts;  // what is not here is unknown
+
+  std::string name() const { return release.empty() ? board : board + "@" + release; }
+  DeviceFacts gpu() const;
+};
+
+std::vector<std::string> fact_names();
+
+// One for each release in the file, oldest first. `families` is the folder of the facts that boards share.
+// Throws a UsageError.
+std::vector<Profile> read_profiles(const std::string& path, const std::string& families);
+
+Profile profile_of(const DeviceFacts& gpu, const std::string& board, const std::string& source);
+std::string profile_json(const Profile& profile);
+
+}  // namespace shakedown

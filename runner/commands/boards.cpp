@@ -1,0 +1,91 @@
+#include <limits>
+
+#include <shakedown/capability.hpp>
+#include <shakedown/number.hpp>
+#include <shakedown/out_of_memory.hpp>
+#include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
+#include <shakedown/verdict.hpp>
+
+#include "catalog.hpp"
+#include "commands.hpp"
+#include "escape.hpp"
+#include "machine.hpp"
+#include "selection.hpp"
+#include "terminal.hpp"
+
+namespace shakedown {
+namespace {
+
+std::string catalog_text(const std::vector<Profile>& profiles) {
+  constexpr const char* row = "{:<30}{:<26}{:>5}{:>5}{:>10}{:>7}\n";
+  const auto known = [](auto number, const std::string& text) { return number == 0 ? "?" : text; };
+  std::string text = format(row, "name", "", "sm", "SMs", "memory", "CUDA");
+  for (const Profile& profile : profiles) {
+    const DeviceFacts gpu = profile.gpu();
+    const int multiprocessors = gpu.value(Attribute::multiprocessors).value_or(0);
+    text += format(row, one_line(profile.name()), one_line(profile.title),
+                   known(gpu.compute_capability(), std::to_string(gpu.compute_capability())),
+                   known(multiprocessors, std::to_string(multiprocessors)),
+                   known(gpu.memory_bytes, size_text(gpu.memory_bytes)), known(gpu.driver, version_text(gpu.driver)));
+  }
+  return text +
+         "\nA name without @ means its newest release. 'shakedown boards NAME' shows the facts and their sources.\n";
+}
+
+std::string profile_text(const Profile& profile) {
+  std::string text = format("{}: {}\n\nCapabilities\n", one_line(profile.name()), one_line(profile.title));
+  for (const CapabilityRow& row : capability_table()) {
+    const Answer answer = row.detect(profile.gpu());
+    text += format("  {:<37}{:<14}{}\n", row.name, answer.word(), one_line(answer.evidence));
+  }
+  text += "\nFacts\n";
+  for (const std::string& name : fact_names()) {
+    const auto found = profile.facts.find(name);
+    if (found == profile.facts.end()) {
+      text += format("  {:<37}unknown\n", name);
+    } else {
+      const Fact& fact = found->second;
+      text += format("  {:<37}{:<14}{}\n", name, fact.value ? std::to_string(*fact.value) : "can't be asked",
+                     " " + one_line(fact.source));
+    }
+  }
+  return text;
+}
+
+void capture(const std::string& path, int device) {
+  const OutputFile file(path);
+  Children children;
+  const Machine machine = survey_machine(children, RunOptions().timeout_seconds()).machine;
+  if (machine.devices.empty()) throw std::runtime_error("there is nothing to capture: " + machine.gpu_problem);
+  check_device_index(device, machine.devices.size());
+  const DeviceFacts& gpu = machine.devices[device];
+  file.write(profile_json(profile_of(gpu, machine.host, format("read from {} at {}", machine.host, utc_now()))));
+  Terminal().print(format("Wrote the profile of GPU {}, {}.\n", device, one_line(gpu.name)));
+}
+
+}  // namespace
+
+int boards_command(int argc, const char* const* argv) {
+  CommandLine line("shakedown boards", "List the board profiles, show some, or write this machine's.", "[BOARD...]");
+  line.option("capture", "FILE", "write this machine's profile there; - is standard output")
+      .option("device", "N", "the GPU to capture (default: 0)")
+      .parse(argc, argv);
+  const std::string folder = beside_runner("boards");
+  if (line.has("help")) {
+    Terminal().print(line.help());
+  } else if (const auto path = line.value("capture")) {
+    if (!line.operands().empty()) throw UsageError("--capture takes no board: it writes this machine's profile");
+    const std::string device = line.value("device").value_or("0");
+    capture(*path, static_cast<int>(parse_whole_number("--device", device, 0, std::numeric_limits<int>::max())));
+  } else if (line.operands().empty()) {
+    Terminal().print(catalog_text(all_profiles(folder)));
+  } else {
+    std::vector<std::string> pages;
+    for (const std::string& name : line.operands()) pages.push_back(profile_text(find_profile(folder, name)));
+    Terminal().print(join(pages, "\n"));
+  }
+  return exit_passed;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,53 @@
+#include "fault.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include <shakedown/number.hpp>
+#include <shakedown/result.hpp>
+#include <shakedown/text.hpp>
+
+#include "signature.hpp"
+
+namespace shakedown {
+namespace {
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return starts_with(text, start); });
+}
+
+}  // namespace
+
+Fault Fault::of(bool drop, std::string_view target) {
+  const char* option = drop ? "--drop" : "--fail";
+  const std::size_t colon = target.find(':');
+  Fault fault{drop, std::string(plain_name(target.substr(0, colon)))};
+  if (!starts_with(fault.call, "cu") || returns_no_status(fault.call)) {
+    throw UsageError(
+        format("{} takes a CUDA call that returns its own status, such as cudaMemcpy, not '{}'", option, target));
+  }
+  if (colon != std::string_view::npos) {
+    fault.occurrence = parse_whole_number(format("N in {} CALL:N", option), target.substr(colon + 1), 1, UINT64_MAX);
+  }
+  return fault;
+}
+
+Fault Fault::from_text(std::string_view text) {
+  return of(starts_with(text, "drop "), text.substr(text.find(' ') + 1));
+}
+
+std::string Fault::text() const {
+  return format("{} {}{}", drop ? "drop" : "fail", call, occurrence == 1 ? "" : format(":{}", occurrence));
+}
+
+bool returns_no_status(std::string_view call) {
+  return starts_with_any(call, {"cudaGetError", "cudaGetLastError", "cudaPeekAtLastError", "cudaCreateChannelDesc"});
+}
+
+bool is_runtimes_own(std::string_view driver_call) {
+  return starts_with_any(driver_call,
+                         {"cuInit", "cuGet", "cuDriverGet", "cuDeviceGet", "cuDevicePrimaryCtx", "cuCtxGet",
+                          "cuCtxSetCurrent", "cuLibrary", "cuKernelGet", "cuModuleGetLoadingMode"});
+}
+
+}  // namespace shakedown

@@ -1,0 +1,53 @@
+#include "foreground.hpp"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include <shakedown/output_file.hpp>
+
+#include "descriptor.hpp"
+
+namespace shakedown {
+
+Ending run_in_foreground(const std::vector<std::string>& words, const Environment& environment) {
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (const std::string& word : words) argv.push_back(const_cast<char*>(word.c_str()));
+  argv.push_back(nullptr);
+
+  std::signal(SIGCHLD, SIG_DFL);
+  sigset_t watched;
+  sigset_t original;
+  sigemptyset(&watched);
+  for (const int number : {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2}) sigaddset(&watched, number);
+  sigprocmask(SIG_BLOCK, &watched, &original);
+
+  Pipe start_failure = make_pipe();
+  const pid_t child = or_throw(fork(), "fork");
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &original, nullptr);
+    change_environment(environment);
+    execvp(argv[0], argv.data());
+    const int error = errno;
+    write_all(start_failure.writer.get(), {reinterpret_cast<const char*>(&error), sizeof error});
+    _exit(127);
+  }
+  start_failure.writer.reset();
+
+  int status = 0;
+  while (waitpid(child, &status, WNOHANG) == 0) {
+    siginfo_t info{};
+    const int number = sigwaitinfo(&watched, &info);
+    const bool from_the_terminal = info.si_code == SI_KERNEL;  // which has sent it to the program too
+    if (number > 0 && number != SIGCHLD && !from_the_terminal) kill(child, number);
+  }
+  if (int error = 0; read(start_failure.reader.get(), &error, sizeof error) > 0)
+    return {Ending::Kind::not_started, error};
+  if (WIFSIGNALED(status)) return {Ending::Kind::signalled, WTERMSIG(status)};
+  return {Ending::Kind::exited, WEXITSTATUS(status)};
+}
+
+}  // namespace shakedown

@@ -1,0 +1,188 @@
+// This GPU, cut down to each board, under unmodified programs.
+#include <csignal>
+
+#include <shakedown/library.hpp>
+
+#include "real_gpu.hpp"
+
+namespace shakedown {
+namespace {
+
+class Emulated : public RealGpu {
+ protected:
+  void SetUp() override {
+    RealGpu::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    if (!load_toolkit_library("cupti").installed) GTEST_SKIP() << "CUPTI is not installed";
+  }
+
+  Completed exec(const std::string& board, Words program) {
+    program.insert(program.begin(), {BIN_DIR "/shakedown", "exec", "--as", board, "--json", "exec.json", "--"});
+    Completed completed = run(program);
+    std::cout << completed.out << completed.err;
+    return completed;
+  }
+  Completed on_nano(const std::string& act) { return exec("jetson-orin-nano", {PLAIN_PROGRAM, act}); }
+
+  std::map<std::string, int> refusals() const {
+    std::map<std::string, int> counts;
+    const Json saved = read_json("exec.json");
+    for (const Json& refusal : saved["refusals"]) counts[refusal["capability"]] += refusal["count"].get<int>();
+    return counts;
+  }
+  using Counts = std::map<std::string, int>;
+};
+
+// These tests see a call refused that would otherwise work, and so need a GPU that has it all.
+class EmulatedOnHopper : public Emulated {
+ protected:
+  void SetUp() override {
+    Emulated::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    const bool has_it_all = gpu.flag(Attribute::cluster_launch) && gpu.flag(Attribute::host_memory_pools) &&
+                            gpu.flag(Attribute::concurrent_managed_access) && !gpu.flag(Attribute::integrated) &&
+                            gpu.value(Attribute::shared_memory_opt_in) > 200'000;
+    if (!has_it_all) GTEST_SKIP() << "this GPU lacks some of what emulation would take away";
+  }
+
+  bool has_module(const std::string& name) {
+    return run({"python3", "-c", "import importlib.util as u, sys; sys.exit(not u.find_spec(sys.argv[1]))", name})
+               .code == 0;
+  }
+};
+
+class EveryBoard : public Emulated, public testing::WithParamInterface<const char*> {};
+
+TEST_P(EveryBoard, FailsNothingAndAgreesWithItsPrediction) {
+  const Completed completed =
+      run({BIN_DIR "/shakedown", "--as", GetParam(), "--device", "0", "--jobs", "4", "--json", "report.json"});
+  EXPECT_EQ(completed.code, 0) << completed.out;
+  EXPECT_THAT(read_json("report.json")["machine"]["emulating"].get<std::string>(), StartsWith(GetParam()));
+
+  std::map<std::string, std::string> predictions;
+  const Json list = Json::parse(run({BIN_DIR "/shakedown", "list", "--as", GetParam(), "--json", "-"}).out);
+  for (const Json& sample : list["samples"]) predictions[sample["name"]] = sample["prediction"];
+  for (const Result& result : results()) {
+    const std::string& prediction = predictions.at(result.sample);
+    if (prediction == "waived") {
+      EXPECT_EQ(result.status, Status::waived) << result.sample;
+    } else if (result.status == Status::waived) {
+      EXPECT_EQ(run({sample_path(result.sample)}).code, exit_waived) << result.sample << ": " << result.message;
+    }
+    EXPECT_THAT(result.log, Not(HasSubstr("Refused"))) << result.sample;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, EveryBoard,
+                         testing::Values("jetson-agx-orin", "jetson-agx-orin@jetpack-6.2", "jetson-orin-nx@jetpack-6.0",
+                                         "jetson-orin-nano", "jetson-thor", "wsl2", "gh200", "h100"));
+
+TEST_F(Emulated, AsItsOwnCapturedProfileNothingChanges) {
+  ASSERT_EQ(run({BIN_DIR "/shakedown", "boards", "--capture", "mine.json"}).code, 0);
+  EXPECT_EQ(exec("mine.json", {PLAIN_PROGRAM, "properties"}).code, 0);
+  EXPECT_EQ(read_json("exec.json")["changed"], Json::array());
+}
+
+TEST_F(EmulatedOnHopper, PropertiesAndMemoryAreTheBoardsUnderStaticAndSharedCudart) {
+  for (const char* program : {PLAIN_PROGRAM, PLAIN_PROGRAM_SHARED}) {
+    const Completed completed = exec("jetson-orin-nano", {program, "properties"});
+    EXPECT_EQ(completed.out, "SMs 8, integrated 1, concurrent 0, clusters 0, MiB 7607\nfree 6583 of 7607\n");
+    EXPECT_THAT(completed.err, AllOf(HasSubstr("EMULATED as jetson-orin-nano@"), HasSubstr("multiprocessors")));
+  }
+}
+
+TEST_F(EmulatedOnHopper, MoreMemoryThanTheBoardHasIsRefusedWithNoLeak) {
+  EXPECT_EQ(on_nano("memory").out,
+            "8 GiB: cudaErrorMemoryAllocation\n4 GiB more: cudaErrorMemoryAllocation\n"
+            "pinned: cudaErrorMemoryAllocation\nafter a free: cudaSuccess\n");
+  EXPECT_EQ(refusals(), (Counts{{"memory", 52}}));
+}
+
+TEST_F(EmulatedOnHopper, PoolsFailWhereAndAsTheyDoOnEachRelease) {
+  EXPECT_EQ(on_nano("pools").out,
+            "managed pool: cudaErrorNotSupported\nshareable pool: cudaSuccess\nhost pool: cudaSuccess\n"
+            "its first copy: cudaErrorInvalidValue\narrived: 0\n");
+  EXPECT_EQ(exec("jetson-orin-nano@jetpack-6.2", {PLAIN_PROGRAM, "pools"}).out,
+            "managed pool: cudaErrorInvalidValue\nshareable pool: cudaSuccess\nhost pool: cudaErrorInvalidValue\n");
+  EXPECT_EQ(exec("wsl2", {PLAIN_PROGRAM, "pools"}).out,
+            "managed pool: cudaSuccess\nshareable pool: cudaErrorInvalidValue\nhost pool: cudaSuccess\n"
+            "its first copy: cudaSuccess\narrived: 5\n");
+}
+
+TEST_F(EmulatedOnHopper, OtherRefusedCallsHaveNoEffect) {
+  EXPECT_EQ(occurrences(run({PLAIN_PROGRAM, "calls"}).out, "cudaSuccess"), 6U);
+  EXPECT_EQ(on_nano("calls").out,
+            "prefetch: cudaErrorInvalidDevice\npreferred location: cudaErrorInvalidDevice\nread-mostly: cudaSuccess\n"
+            "IPC: cudaErrorNotSupported\nshared memory: cudaErrorInvalidValue\nits launch: refused\n"
+            "clusters: cudaErrorInvalidClusterSize\nthe kernels wrote: 0\n");
+  EXPECT_EQ(refusals(),
+            (Counts{{"concurrent_managed_access", 2}, {"memory_ipc", 1}, {"shared_memory", 1}, {"cluster_launch", 1}}));
+}
+
+TEST_F(Emulated, CountsOverThreadsAndChildProcessesAndPassesTheStatusOn) {
+  EXPECT_EQ(exec("wsl2", {"sh", "-c", R"("$0" threads & "$0" threads; wait; exit 9)", PLAIN_PROGRAM}).code, 9);
+  EXPECT_EQ(refusals(), (Counts{{"concurrent_managed_access", 800}}));
+}
+
+TEST_F(EmulatedOnHopper, ATouchOfManagedMemoryBeforeTheSynchronizeIsExplained) {
+  for (const Words& program : {Words{PLAIN_PROGRAM, "too-soon"}, {PLAIN_PROGRAM, "other-stream"}, {MANAGED_VARIABLE}}) {
+    const Completed completed = exec("jetson-agx-orin", program);
+    EXPECT_EQ(completed.code, 128 + SIGSEGV);
+    EXPECT_THAT(completed.out, Not(HasSubstr("too soon")));
+    EXPECT_THAT(completed.err, AllOf(HasSubstr("the host touched managed memory"), HasSubstr("-Cfie " + program[0])));
+  }
+  EXPECT_EQ(read("stdout"), "in time: 7\n");
+  EXPECT_EQ(exec("jetson-thor", {PLAIN_PROGRAM, "too-soon"}).code, 0);
+}
+
+TEST_F(Emulated, TouchesThatKeepTheRulesGoThrough) {
+  EXPECT_EQ(on_nano("rightly").out,
+            "attached to the host: 0\nthrough an event: 7\nafter a blocking copy: 7\nin a host function: 7\n"
+            "during a capture: 7\n");
+}
+
+TEST_F(Emulated, OtherFaultsReachTheProgramsOwnHandler) {
+  const Completed completed = on_nano("own-fault");
+  EXPECT_EQ(completed.code, 42);
+  EXPECT_THAT(completed.err, Not(HasSubstr("touched")));
+}
+
+TEST_F(EmulatedOnHopper, WarnsOfCodeThatTheBoardCouldNotLoad) {
+  if (BUILT_FOR <= 87) GTEST_SKIP() << "this build has code for Orin";
+  EXPECT_THAT(on_nano("rightly").err, HasSubstr("Warning: " PLAIN_PROGRAM " has kernels that jetson-orin-nano@"));
+  EXPECT_THAT(exec("wsl2", {PLAIN_PROGRAM, "rightly"}).err, Not(HasSubstr("Warning")));
+}
+
+TEST_F(Emulated, UnderComputeSanitizerItIsAnErrorAndNoNativeRun) {
+  if (!std::filesystem::exists(SANITIZER)) GTEST_SKIP() << "compute-sanitizer is not installed";
+  const Completed completed = exec("jetson-orin-nano", {SANITIZER, PLAIN_PROGRAM, "properties"});
+  EXPECT_NE(completed.code, 0);
+  EXPECT_THAT(completed.err, HasSubstr("NOT emulated"));
+}
+
+TEST_F(EmulatedOnHopper, CudaCoresPinnedPoolIsRefusedAsOnOrin) {
+  if (!has_module("cuda.core")) GTEST_SKIP() << "cuda.core is not installed";
+  const Completed completed =
+      exec("jetson-agx-orin",
+           {"python3", "-c", "import cuda.core as c; c.Device().set_current(); c.PinnedMemoryResource()"});
+  EXPECT_EQ(completed.code, 1);
+  EXPECT_THAT(completed.err, AllOf(HasSubstr("for want of host_memory_pools"), HasSubstr("Instead: cudaMallocHost")));
+}
+
+TEST_F(EmulatedOnHopper, CupySeesTheBoardAndStillCompilesForThisGpu) {
+  if (!has_module("cupy")) GTEST_SKIP() << "CuPy is not installed";
+  const char* script =
+      "import cupy; print(cupy.cuda.Device().attributes['MultiProcessorCount'], cupy.arange(10).sum())";
+  EXPECT_EQ(exec("jetson-agx-orin", {"python3", "-c", script}).out, "16 45\n");
+}
+
+TEST_F(EmulatedOnHopper, PytorchTrainsToTheEnd) {
+  if (!has_module("torch")) GTEST_SKIP() << "PyTorch is not installed";
+  const Completed completed = exec("jetson-agx-orin", {"python3", SOURCE_DIR "/tests/gpu/training_loop.py"});
+  EXPECT_EQ(completed.code, 0);
+  EXPECT_THAT(completed.out, StartsWith("16 SMs"));
+  EXPECT_EQ(refusals(), Counts{});
+}
+
+}  // namespace
+}  // namespace shakedown
