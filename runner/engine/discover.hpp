@@ -17,10 +17,10 @@ struct Program {
   std::string topic;
   std::string summary;
   std::vector<std::string> needs;
-  std::vector<std::string> uses_if_present;
-  std::vector<std::string> arguments;  // before those of the contract
-  std::optional<Injection> injection;
-  std::optional<Result> failure;  // if set, this is its verdict, and it is not run
+  std::vector<std::string> uses_if_present = {};
+  std::vector<std::string> arguments = {};  // before those of the contract
+  std::optional<Injection> injection = {};
+  std::optional<Result> failure = {};  // if set, this is its verdict, and it is not run
 
   bool has_need(const std::string& need) const;
 };

@@ -1,5 +1,5 @@
-shakedown_add_gtest(end_to_end
-  ctest_test.cpp hostile_test.cpp machine_test.cpp report_file_test.cpp runner_test.cpp sample_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+shakedown_add_gtest(end_to_end ${sources})
 find_file(SHAKEDOWN_DRIVER_STUB libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_TARGET_DIR}/lib
   PATH_SUFFIXES stubs NO_DEFAULT_PATH)
 target_compile_definitions(end_to_end_tests PRIVATE

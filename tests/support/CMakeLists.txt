@@ -1,6 +1,11 @@
-add_library(scripted_driver SHARED scripted_driver.cpp)
+add_library(scripted_driver SHARED scripted_driver.cpp scripted_cupti.cpp)
+target_link_libraries(scripted_driver PRIVATE ${CMAKE_DL_LIBS})
 shakedown_configure_target(scripted_driver)
 set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY driver)
+
+add_executable(driver_user driver_user.cpp)
+shakedown_configure_target(driver_user)
+target_link_libraries(driver_user PRIVATE scripted_driver)
 
 add_library(library_hider MODULE library_hider.cpp)
 shakedown_configure_target(library_hider)
@@ -15,5 +20,6 @@ target_compile_definitions(test_support PUBLIC
   BIN_DIR="${PROJECT_BINARY_DIR}/bin"
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   SCRIPTED_DRIVER_DIR="$<TARGET_FILE_DIR:scripted_driver>"
+  DRIVER_USER="$<TARGET_FILE:driver_user>"
   LIBRARY_HIDER="$<TARGET_FILE:library_hider>")
-add_dependencies(test_support scripted_driver library_hider)
+add_dependencies(test_support scripted_driver driver_user library_hider)

@@ -3,15 +3,18 @@
 // $SCRIPTED_CUDA holds words KEY=VALUE, of which the last counts. A key is `version`, `count`, `peers`, `cuInit`, or
 // an attribute's number, which may have a device in front: `1:20=3`. The value `!N` makes the query return error N.
 // An attribute that is left out is one that the driver doesn't know. `cuInit` can also `hang` or `crash`.
+#include <dlfcn.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
 #include <string>
 
-namespace {
+#include "script.hpp"
 
 std::string scripted(const std::string& key, std::string value) {
   const char* script = std::getenv("SCRIPTED_CUDA");
@@ -21,6 +24,8 @@ std::string scripted(const std::string& key, std::string value) {
   }
   return value;
 }
+
+namespace {
 
 int answer(const std::string& value, int* out) {
   if (value[0] == '!') return std::stoi(value.substr(1));
@@ -36,6 +41,10 @@ int cuInit(unsigned /*flags*/) {
   const std::string value = scripted("cuInit", "0");
   while (value == "hang") pause();
   if (value == "crash") std::abort();
+  if (const char* path = std::getenv("CUDA_INJECTION64_PATH")) {
+    [[maybe_unused]] static const int once =
+        reinterpret_cast<int (*)()>(dlsym(dlopen(path, RTLD_NOW), "InitializeInjection"))();
+  }
   int unused = 0;
   return answer(value, &unused);
 }
@@ -52,7 +61,9 @@ int cuDeviceCanAccessPeer(int* can, int /*device*/, int /*peer*/) { return answe
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const std::string key = std::to_string(attribute);
-  return answer(scripted(std::to_string(device) + ":" + key, scripted(key, "!1")), value);
+  std::array<std::uintptr_t, 2> arguments{reinterpret_cast<std::uintptr_t>(value), static_cast<unsigned>(attribute)};
+  return traced(__func__, arguments.data(),
+                [&] { return answer(scripted(std::to_string(device) + ":" + key, scripted(key, "!1")), value); });
 }
 
 int cuDeviceGetName(char* name, int size, int device) {
@@ -72,7 +83,20 @@ int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
 
 int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
   *bytes = std::size_t{8} << 30;
-  return 0;
+  return traced(__func__, static_cast<void*>(&bytes), [] { return 0; });
+}
+
+// These two only say whether their size is valid.
+int cuMemAlloc_v2(std::size_t* address, std::size_t bytes) {
+  std::array<std::uintptr_t, 2> arguments{reinterpret_cast<std::uintptr_t>(address), bytes};
+  static std::size_t next = 0;
+  *address = next += bytes;
+  return traced(__func__, arguments.data(), [&] { return arguments[1] == 0 ? 1 : 0; });
+}
+
+int cuMemPrefetchAsync(std::size_t address, std::size_t bytes, int /*device*/, void* /*stream*/) {
+  std::array<std::uintptr_t, 2> arguments{address, bytes};
+  return traced(__func__, arguments.data(), [&] { return arguments[1] == 0 ? 1 : 0; });
 }
 
 }  // extern "C"

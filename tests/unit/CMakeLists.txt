@@ -1,5 +1,19 @@
 set(program_cache ${PROJECT_SOURCE_DIR}/samples/compilation/programCache)
-shakedown_add_gtest(unit core_test.cpp disk_cache_test.cpp engine_test.cpp formats_test.cpp harness_test.cpp
-  out_of_memory_test.cpp ${program_cache}/disk_cache.cpp)
-target_include_directories(unit_tests PRIVATE ${program_cache})
+set(fat_binary ${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin)
+add_custom_command(OUTPUT ${fat_binary}
+  COMMAND ${CMAKE_CUDA_COMPILER} -fatbin -ccbin ${CMAKE_CXX_COMPILER} -o ${fat_binary} -gencode arch=compute_80,code=sm_80
+    -gencode arch=compute_90a,code=sm_90a -gencode arch=compute_90,code=compute_90 ../gpu/managed_variable.cu
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DEPENDS ../gpu/managed_variable.cu)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+find_path(SHAKEDOWN_CUPTI_INCLUDE_DIR generated_cuda_meta.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include NO_DEFAULT_PATH)
+if(NOT SHAKEDOWN_CUPTI_INCLUDE_DIR)
+  list(FILTER sources EXCLUDE REGEX "/cupti_test.cpp$")
+endif()
+
+shakedown_add_gtest(unit ${sources} ${program_cache}/disk_cache.cpp ${fat_binary})
+target_include_directories(unit_tests PRIVATE ${program_cache} ${PROJECT_SOURCE_DIR}/runner/inject)
+target_include_directories(unit_tests SYSTEM PRIVATE $<$<BOOL:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>)
+target_compile_definitions(unit_tests PRIVATE FAT_BINARY="${fat_binary}")
 target_link_libraries(unit_tests PRIVATE shakedown_formats shakedown_sample)

@@ -74,7 +74,7 @@ struct Plan : testing::Test {
   Plan() { machine.devices.resize(2); }
 
   std::vector<Program> programs{
-      {"a", "", "", "", {"gpu"}, {}}, {"b", "", "", "", {"gpu"}, {}}, {"p", "", "", "", {"peer_access"}, {}}};
+      {"a", "", "", "", {"gpu"}}, {"b", "", "", "", {"gpu"}}, {"p", "", "", "", {"peer_access"}}};
   RunOptions options;
   Machine machine;
 };

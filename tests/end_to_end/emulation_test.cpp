@@ -1,0 +1,119 @@
+// Boards and emulation through the real runner and the real injected library, on a scripted driver and CUPTI.
+#include "runner_fixture.hpp"
+
+namespace shakedown {
+namespace {
+
+class Emulation : public RunnerFixture {
+ protected:
+  void SetUp() override {
+    use_driver(full_gpu);
+    const std::string cupti = "libcupti.so." + std::to_string(SHAKEDOWN_TOOLKIT_VERSION / 1000);
+    std::filesystem::create_symlink(SCRIPTED_DRIVER_DIR "/libcuda.so.1", path(cupti));
+    environment["LD_LIBRARY_PATH"] += ":" + path("");
+  }
+  Completed exec(Words program) const {
+    program.insert(program.begin(), {runner, "exec", "--as", "jetson-orin-nano", "--json", "exec.json", "--"});
+    return run(program);
+  }
+  void expect_no_native_run(const std::string& words) const {
+    const Completed completed = exec({DRIVER_USER});
+    EXPECT_EQ(completed.code, 125);
+    EXPECT_EQ(completed.out, "");
+    EXPECT_THAT(completed.err, AllOf(HasSubstr("NOT emulated"), HasSubstr(words)));
+    EXPECT_EQ(read_json("exec.json")["attached"], false);
+    EXPECT_EQ(run({runner, "--as", "wsl2", "--json", "report.json", "managedPrefetch"}).code, 1);
+    EXPECT_EQ(verdicts(), (Verdicts{{"managedPrefetch", "setup"}}));
+  }
+};
+
+TEST_F(Emulation, ListPredictsWithNoDriver) {
+  environment["HIDDEN_LIBRARY"] = "libcuda.so";
+  const Completed completed = run({runner, "list", "--as", "jetson-agx-orin"});
+  EXPECT_EQ(completed.code, 0);
+  EXPECT_THAT(completed.out, AllOf(HasSubstr("streamingCopyComputeOverlap  WAIVED: it lacks host_memory_pools\n"),
+                                   HasSubstr("pinnedCopyOverlap            runs\n")));
+  EXPECT_THAT(run({runner, "list", "--as", "jetson-thor"}).out, HasSubstr("streamingCopyComputeOverlap  unknown"));
+  const Completed misspelt = run({runner, "list", "--as", "jetson-agx-orn"});
+  EXPECT_EQ(misspelt.code, 64);
+  EXPECT_THAT(misspelt.err, HasSubstr("Did you mean 'jetson-agx-orin'?"));
+}
+
+TEST_F(Emulation, ExecCountsOverChildrenAndPassesTheStatusOn) {
+  EXPECT_EQ(run({DRIVER_USER}).out, "132 SMs; 0 0 0\n");
+  const Completed completed = exec({"sh", "-c", R"("$0"; cd /; "$0" 9)", DRIVER_USER});
+  EXPECT_EQ(completed.code, 9);
+  EXPECT_EQ(completed.out, "8 SMs; 0 2 101\n8 SMs; 0 2 101\n");
+  EXPECT_THAT(completed.err,
+              AllOf(HasSubstr("Refused cuMemPrefetchAsync, 2 times, for want of concurrent_managed_access"),
+                    HasSubstr("8, not 132"), HasSubstr("left alone")));
+  const Json saved = read_json("exec.json");
+  EXPECT_EQ(saved["refusals"][0]["capability"], "memory");
+  EXPECT_EQ(saved["refusals"][0]["count"], 2);
+  EXPECT_TRUE(std::filesystem::is_empty(path("tmp")));
+}
+
+TEST_F(Emulation, ExecPlantsAFault) {
+  EXPECT_EQ(run({runner, "exec", "--fail", "cuMemAlloc:2", "--", DRIVER_USER}).out, "132 SMs; 0 999 0\n");
+  EXPECT_EQ(run({runner, "exec", "--fail", "cuMemAlloc:3", "--", DRIVER_USER}).code, 125);
+}
+
+TEST_F(Emulation, WithoutCuptiItIsAnError) {
+  environment["HIDDEN_LIBRARY"] = "libcupti.so";
+  expect_no_native_run("CUPTI won't load");
+}
+
+TEST_F(Emulation, WithCuptiTakenItIsAnError) {
+  environment["SCRIPTED_CUDA"] += "cupti=39";
+  expect_no_native_run("a profiler or compute-sanitizer holds CUPTI");
+}
+
+TEST_F(Emulation, AProgramThatTheLibraryNeverReachedIsNoSuccess) {
+  EXPECT_EQ(exec({"env", "-u", "CUDA_INJECTION64_PATH", DRIVER_USER}).code, 125);
+  EXPECT_EQ(exec({"no-such-program"}).code, 127);
+  add_sample("native", "pass");
+  EXPECT_EQ(run_fakes({"--as", "wsl2"}).code, 1);
+  EXPECT_EQ(verdicts(), (Verdicts{{"native", "setup"}}));
+}
+
+TEST_F(Emulation, ARunWaivesAsTheBoardAndIsMarked) {
+  const Completed completed = run({runner, "--as", "jetson-agx-orin", "--json", "report.json", "--junit", "junit.xml",
+                                   "streamingCopyComputeOverlap"});
+  EXPECT_EQ(completed.code, 0);
+  EXPECT_THAT(completed.out, AllOf(HasSubstr("EMULATED as jetson-agx-orin@"), HasSubstr("needs host_memory_pools")));
+  EXPECT_EQ(report()["machine"]["emulating"], "jetson-agx-orin@jetpack-7.2");
+  EXPECT_THAT(read("junit.xml"), HasSubstr("jetson-agx-orin@jetpack-7.2"));
+}
+
+TEST_F(Emulation, CtestFollowsTheVariableAndABareSampleRefusesIt) {
+  environment["SHAKEDOWN_AS"] = "jetson-agx-orin";
+  const Completed completed = run({"sh", SOURCE_DIR "/common/cmake/launch.sh", runner, sample_path("managedPrefetch")});
+  EXPECT_EQ(completed.code, exit_waived);
+  EXPECT_THAT(completed.last_line(), HasSubstr("on jetson-agx-orin@jetpack-7.2, attribute 89"));
+  EXPECT_THAT(run({sample_path("managedPrefetch")}).last_line(), StartsWith("FAILED: SHAKEDOWN_AS is set"));
+}
+
+TEST_F(Emulation, ACapturedProfileWorksWhereverANameDoes) {
+  environment["SCRIPTED_CUDA"] = orin;
+  ASSERT_EQ(run({runner, "boards", "--capture", "my orin.json"}).code, 0);
+  environment["SCRIPTED_CUDA"] = full_gpu;
+  EXPECT_THAT(run({runner, "list", "--as", "my orin.json", "managedPrefetch"}).out, HasSubstr("WAIVED"));
+  EXPECT_THAT(run({runner, "boards", "my orin.json"}).out, HasSubstr("read from "));
+  EXPECT_EQ(run({runner, "exec", "--as", "my orin.json", "--", DRIVER_USER}).out, "16 SMs; 0 0 101\n");
+}
+
+TEST_F(Emulation, TheAuditTakesOtherPeoplesSamples) {
+  const std::string body = DRIVER_USER "; pass";
+  add_sample("exact", body, R"("gpu", "concurrent_managed_access")");
+  add_sample("tooFew", body);
+  add_sample("tooMany", body, R"("gpu", "concurrent_managed_access", "managed_memory")");
+  const Completed completed = run({runner, "audit", "--samples-dir", "fakes", "--json", "report.json"});
+  EXPECT_EQ(completed.code, 1);
+  EXPECT_EQ(verdicts(), (Verdicts{{"exact", "passed"}, {"tooFew", "inexact_needs"}, {"tooMany", "inexact_needs"}}));
+
+  run({runner, "audit", "--samples-dir", "fakes", "--json", "report.json", "--faults", "exact"});
+  EXPECT_EQ(verdicts().at("exact (fail cuMemAlloc)"), "missed_fault");
+}
+
+}  // namespace
+}  // namespace shakedown

@@ -1,0 +1,21 @@
+// A program on the driver API, for the scripted driver to serve. It ignores errors, and exits with its argument.
+#include <cstdio>
+#include <cstdlib>
+
+extern "C" {
+int cuInit(unsigned flags);
+int cuDeviceGetAttribute(int* value, int attribute, int device);
+int cuMemAlloc_v2(std::size_t* address, std::size_t bytes);
+int cuMemPrefetchAsync(std::size_t address, std::size_t bytes, int device, void* stream);
+}
+
+int main(int argc, char** argv) {
+  cuInit(0);
+  int multiprocessors = 0;
+  cuDeviceGetAttribute(&multiprocessors, 16, 0);
+  std::size_t address = 0;
+  const int first = cuMemAlloc_v2(&address, std::size_t{4} << 30);
+  const int second = cuMemAlloc_v2(&address, std::size_t{4} << 30);
+  std::printf("%d SMs; %d %d %d\n", multiprocessors, first, second, cuMemPrefetchAsync(address, 1, 0, nullptr));
+  return argc > 1 ? std::atoi(argv[1]) : 0;
+}

@@ -1,0 +1,137 @@
+// Board profiles, and the reader of files that people edit.
+#include <shakedown/capability.hpp>
+
+#include "catalog.hpp"
+#include "document.hpp"
+#include "prediction.hpp"
+#include "random_text.hpp"
+#include "sandbox.hpp"
+
+namespace shakedown {
+namespace {
+
+const std::string catalog = BIN_DIR "/boards";
+
+class Boards : public Sandbox {
+ protected:
+  Profile load(const std::string& content) const {
+    write("board.json", content);
+    return find_profile(catalog, path("board.json"));
+  }
+  std::string complaint(const std::string& content) const {
+    try {
+      load(content);
+    } catch (const UsageError& error) {
+      return std::string(error.what()).substr(path("").size());
+    }
+    return "none";
+  }
+  static std::string with_facts(const std::string& facts) {
+    return "{\"format\": 1,\n\"board\": \"mine\",\n\"facts\": {\n" + facts + "\n}}";
+  }
+};
+
+std::string as_utf16(const std::u16string& text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+std::string prediction(const std::string& board, const Words& needs) {
+  return predict(needs, find_profile(catalog, board).gpu()).word();
+}
+
+TEST_F(Boards, EveryFactInTheCatalogHasASource) {
+  const std::vector<Profile> profiles = all_profiles(catalog);
+  EXPECT_GE(profiles.size(), 15U);
+  for (const Profile& profile : profiles) {
+    for (const auto& [name, fact] : profile.facts) EXPECT_GT(fact.source.size(), 10U) << profile.name() << " " << name;
+  }
+}
+
+TEST_F(Boards, ABareNameMeansTheNewestRelease) {
+  EXPECT_EQ(find_profile(catalog, "jetson-agx-orin").name(), "jetson-agx-orin@jetpack-7.2");
+  EXPECT_EQ(find_profile(catalog, "jetson-agx-orin@jetpack-6.2").gpu().driver, 12060);
+  EXPECT_THROW(find_profile(catalog, "jetson-agx-orin@jetpack-1"), UsageError);
+}
+
+TEST_F(Boards, WhatNoSourceGivesIsPredictedAsUnknown) {
+  EXPECT_EQ(prediction("jetson-agx-orin", {"gpu", "device_memory_pools"}), "runs");
+  EXPECT_EQ(prediction("jetson-agx-orin", {"host_memory_pools"}), "waived");
+  EXPECT_EQ(prediction("jetson-orin-nx@jetpack-6.2", {"host_memory_pools"}), "waived");
+  EXPECT_EQ(prediction("jetson-orin-nx@jetpack-6.0", {"device_memory_pools"}), "unknown");
+  EXPECT_EQ(prediction("jetson-thor", {"host_memory_pools"}), "unknown");
+  EXPECT_EQ(prediction("jetson-thor", {"host_memory_pools", "second_gpu"}), "waived");
+  EXPECT_EQ(prediction("wsl2", {"compute_capability_8_0"}), "unknown");
+  EXPECT_EQ(prediction("h100", {"peer_access"}), "unknown");
+  EXPECT_EQ(prediction("h100", {"someone_elses_need"}), "unknown");
+}
+
+TEST_F(Boards, ACapturedProfileReadsBackExactly) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 100; ++round) {
+    DeviceFacts gpu;
+    gpu.name = "a" + random_text(random, true);
+    gpu.memory_bytes = (std::uint64_t{1} << 30) + random();
+    gpu.driver = 12000 + 10 * static_cast<int>(random() % 200);
+    gpu.gpu_count = 2;
+    gpu.peers.assign(random() % 2, 1);
+    gpu.wsl = random() % 2 == 0;
+    gpu.libraries["nvrtc"] = random() % 2 == 0;
+    for (const NamedAttribute& known : known_attributes()) {
+      if (random() % 4 != 0) gpu.attributes[known.attribute] = std::nullopt;
+      if (random() % 2 != 0) gpu.attributes[known.attribute] = random() % 100;
+    }
+    const Profile read = load(profile_json(profile_of(gpu, gpu.name, "b" + random_text(random, false))));
+    ASSERT_EQ(facts_text(read.gpu()), facts_text(gpu));
+  }
+}
+
+TEST_F(Boards, AFileReadsTheSameHoweverItWasSaved) {
+  const std::u16string wide =
+      u"// mine\r\n{\"format\": 1, /* so */ \"board\": \"\u00e9\U0001F600\",\r\n\"facts\": {}}\r\n";
+  for (const std::string& saved :
+       {std::string("\ufeff{\"format\": 1, \"board\": \"\u00e9\U0001F600\", \"facts\": {}} // end"),
+        as_utf16(wide, false), as_utf16(wide, true), as_utf16(u"\ufeff" + wide, false),
+        as_utf16(u"\ufeff" + wide, true)}) {
+    EXPECT_EQ(load(saved).board, "\u00e9\U0001F600");
+  }
+}
+
+TEST_F(Boards, ABrokenFileGetsItsNameLineAndCause) {
+  const std::string fact = R"("integrated": {"value": 1, "source": "x"})";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "board.json:1: bad JSON"},
+      {"[]", "board.json:1: this is no board profile"},
+      {with_facts(fact + ","), "board.json:5: bad JSON"},
+      {with_facts(fact + ",\n" + fact), "board.json:5: 'integrated' is given twice"},
+      {with_facts(R"("integratd": {})"), "board.json:4: 'integratd' is not known here. Did you mean 'integrated'?"},
+      {with_facts(R"("integrated": {"value": 1})"), "board.json:4: 'source' is missing"},
+      {with_facts(R"("driver": {"value": 12.6, "source": "x"})"), "board.json:4: 'driver' takes a whole number"},
+      {"{\n\"format\": 2}", "board.json:2: this board profile has format 2"},
+      {std::string(100'000, '['), "board.json:1: it is nested more than 32 deep"},
+      {std::string(2 << 20, ' '), "board.json: it is over the limit of 1 MiB"},
+  };
+  for (const auto& [content, words] : cases) EXPECT_THAT(complaint(content), StartsWith(words));
+}
+
+TEST_F(Boards, ADamagedFileIsReadOrRefusedAndNothingElse) {
+  const std::string good = read(catalog + "/wsl2.json");
+  std::mt19937 random(2);
+  int refused = 0;
+  for (int round = 0; round < 500; ++round) {
+    std::string damaged = good;
+    damaged.replace(random() % good.size(), random() % 12, random_text(random, false).substr(0, random() % 4));
+    const std::string words = complaint(damaged);
+    if (words == "none") continue;
+    ++refused;
+    ASSERT_THAT(words, testing::ContainsRegex("^board.json:[0-9]+: "));
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
+}  // namespace shakedown
