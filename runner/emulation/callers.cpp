@@ -2,10 +2,13 @@
 
 #include <execinfo.h>
 #include <link.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
+#include <mutex>
 
 #include <shakedown/text.hpp>
 
@@ -38,6 +41,24 @@ const std::string& program_path() {
   return path;
 }
 
+enum class Owner { go_between, nvidia_library, program };
+
+Owner owner_of(std::uintptr_t code) {
+  static auto& known = *new std::map<std::uintptr_t, Owner>;  // never freed: calls still come during exit
+  static std::mutex mutex;
+  std::unique_lock lock(mutex);
+  if (const auto found = known.find(code); found != known.end()) return found->second;
+  lock.unlock();  // looking takes the loader's lock
+
+  const Place place = place_of(reinterpret_cast<const void*>(code));
+  Owner owner = is_nvidia_library(place) ? Owner::nvidia_library : Owner::program;
+  if (place.is_in("libcupti.") || place.is_in("libcuda.") || place.file == place_of(&mutex).file) {
+    owner = Owner::go_between;
+  }
+  lock.lock();
+  return known[code] = owner;
+}
+
 }  // namespace
 
 bool Place::is_in(std::string_view library) const {
@@ -68,11 +89,16 @@ bool is_nvidia_library(const Place& place) {
   return std::any_of(names.begin(), names.end(), [&](std::string_view name) { return place.is_in(name); });
 }
 
+// Libraries ask on every step of a loop, so this unwinds no further than it must.
 bool called_by_nvidia_library() {
-  for (const Place& place : callers()) {
-    if (!place.is_in("libcupti.") && !place.is_in("libcuda.")) return is_nvidia_library(place);
-  }
-  return false;
+  Owner owner = Owner::go_between;
+  const auto visit = [](_Unwind_Context* frame, void* found) {
+    Owner& frames_owner = *static_cast<Owner*>(found);
+    frames_owner = owner_of(_Unwind_GetIP(frame));
+    return frames_owner == Owner::go_between ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(visit, &owner);
+  return owner == Owner::nvidia_library;
 }
 
 }  // namespace shakedown

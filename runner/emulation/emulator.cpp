@@ -50,6 +50,10 @@ Emulator::Emulator(std::optional<DeviceFacts> board, Journal& journal, std::func
 
 Emulator::Pending Emulator::enter(const Signature& signature, void* arguments) {
   Pending pending{signature.read(arguments)};
+  if (pending.call.action == Action::find_managed_variable && pending.call.second_out == nullptr) {
+    thread_local std::uint64_t size = 0;  // the guard needs it, and cudart doesn't ask
+    signature.send_second_result_to(pending.call.second_out = &size, arguments);
+  }
   complete(pending.call);
   pending.refused_with = decide(pending.call);
   if (pending.refused_with != 0) signature.spoil(arguments);

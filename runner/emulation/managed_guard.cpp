@@ -71,7 +71,7 @@ void ManagedGuard::after(const Call& call, bool succeeded) {
       if (call.pool_kind == PoolKind::managed) add({call.bytes, CU_MEM_ATTACH_GLOBAL});
       return;
     case Action::find_managed_variable:
-      if (call.out == nullptr || call.second_out == nullptr) return;
+      if (call.out == nullptr) return;
       return add({*static_cast<const std::uint64_t*>(call.second_out), CU_MEM_ATTACH_GLOBAL, call.source});
     case Action::attach: attach(call); break;
     case Action::destroy_stream: detach_from(call.stream); break;

@@ -55,11 +55,12 @@ void watch_segmentation_faults(std::function<bool(std::uint64_t)> mend) {
 }
 
 void keep_watching_segmentation_faults() {
+  if (mender == nullptr) return;
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   struct sigaction current{};
   sigaction(SIGSEGV, nullptr, &current);
-  if (mender == nullptr || current.sa_sigaction == on_fault) return;
+  if (current.sa_sigaction == on_fault) return;
   programs_handler = current;
   struct sigaction ours{};
   ours.sa_sigaction = on_fault;

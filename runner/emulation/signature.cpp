@@ -328,4 +328,10 @@ Call Signature::read(const void* arguments) const {
 
 void Signature::spoil(void* arguments) const { walk(row_->arguments, arguments, spoil_argument); }
 
+void Signature::send_second_result_to(void* place, void* arguments) const {
+  walk(row_->arguments, arguments, [&](Argument argument, char* slot) {
+    if (argument == second_out) store(slot, place);
+  });
+}
+
 }  // namespace shakedown

@@ -25,6 +25,8 @@ class Signature {
   Call read(const void* arguments) const;
   // A callback can't skip a call, but with these arguments the driver does nothing.
   void spoil(void* arguments) const;
+  // For a call whose second result the program didn't ask for.
+  void send_second_result_to(void* place, void* arguments) const;
 
   struct Row;
 

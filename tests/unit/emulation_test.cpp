@@ -202,6 +202,18 @@ TEST_F(Guarded, AttachedMemoryFollowsItsOwnStream) {
   EXPECT_TRUE(is_open());
 }
 
+TEST_F(Guarded, AManagedVariableIsGuardedThoughItsSizeWasNotAskedFor) {
+  make("cuMemFree_v2", {address_of(page)});
+  std::array<std::uint64_t, 3> arguments{address_of(&page), 0, 1};
+  const Emulator::Pending pending = emulator.enter(*Signature::of("cuLibraryGetManaged"), arguments.data());
+  ASSERT_NE(arguments[1], 0U);
+  *reinterpret_cast<std::uint64_t*>(arguments[1]) = 4;
+  int status = 0;
+  emulator.leave(pending, status);
+  launch(first);
+  EXPECT_FALSE(is_open());
+}
+
 TEST_F(Guarded, ACapturedLaunchClosesNothing) {
   make("cuStreamBeginCapture_v2", {first});
   launch(first);

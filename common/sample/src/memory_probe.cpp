@@ -14,7 +14,8 @@ DeviceFacts probed_gpu;
 
 bool has_context() {
   CUcontext context = nullptr;
-  return !probed_gpu.name.empty() && cuCtxGetCurrent(&context) == CUDA_SUCCESS && context != nullptr;
+  return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD) != nullptr && cuCtxGetCurrent(&context) == CUDA_SUCCESS &&
+         context != nullptr;
 }
 
 // On a full GPU there is no room for the context that CUDA needs to answer. NVML needs none, where it works at all.
@@ -54,7 +55,10 @@ MemoryFigures probe_memory(Request request) {
 
   std::size_t free = 0;
   std::size_t total = 0;
-  if (cuMemGetInfo(&free, &total) == CUDA_SUCCESS) figures.device_free = free;
+  if (cuMemGetInfo(&free, &total) == CUDA_SUCCESS) {
+    figures.device_free = free;
+    figures.device_total = total;  // a sample's child process has no facts
+  }
   // A Jetson's GPU has fewer addresses than its CPU, so a range must be tried there too.
   const std::uint64_t wanted = std::min(figures.largest_range, 3 * figures.device_total);
   if (!figures.address_limit && probed_gpu.flag(Attribute::virtual_memory_management) && !driver_can_reserve(wanted)) {

@@ -45,6 +45,9 @@ void child(Channel& parent) {
   auto* values = static_cast<float*>(imported);
   square<<<sd::divide_rounding_up(offer.count, 256), 256>>>(values, values, offer.count);
   CUDA_CHECK(cudaGetLastError());
+  // This free goes by way of the device's current pool. A capped one spares it the default pool's huge reservation.
+  const sd::MemPool current = sd::make_pool(grant.location, 1);
+  CUDA_CHECK(cudaDeviceSetMemPool(offer.device, current));
   CUDA_CHECK(cudaFreeAsync(imported, cudaStreamLegacy));  // every importer must free before the exporter does
   CUDA_CHECK(cudaDeviceSynchronize());
 }

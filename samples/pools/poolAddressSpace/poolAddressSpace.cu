@@ -46,8 +46,8 @@ void destroy_a_pool_early(sd::Run& run, cudaStream_t stream) {
     CUDA_CHECK(cudaMemPoolCreate(pool.out(), &properties));
     CUDA_CHECK(cudaMallocFromPoolAsync(&byte, 1, pool, stream));
   });
-  measure(run, "destroying that pool", [&] { pool.reset(); });
   measure(run, "queueing the byte's free", [&] { CUDA_CHECK(cudaFreeAsync(byte, stream)); });
+  measure(run, "destroying that pool", [&] { pool.reset(); });
   measure(run, "synchronizing", [&] { CUDA_CHECK(cudaStreamSynchronize(stream)); });
 }
 
