@@ -14,11 +14,16 @@ target_include_directories(shakedown_emulation SYSTEM PRIVATE ${CUDAToolkit_INCL
 shakedown_add_runner_library(engine shakedown_boards shakedown_emulation)
 target_compile_definitions(shakedown_engine PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
 shakedown_add_runner_library(formats shakedown_engine)
+shakedown_add_runner_library(doctor shakedown_formats)
 
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(shakedown ${commands})
 shakedown_configure_target(shakedown)
-target_link_libraries(shakedown PRIVATE shakedown_formats)
+target_link_libraries(shakedown PRIVATE shakedown_doctor)
+file(GLOB samples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*/*/CMakeLists.txt)
+list(TRANSFORM samples REPLACE ".*/([^/]+)/CMakeLists.txt" "\\1")
+list(JOIN samples " " samples)
+set_source_files_properties(commands/run.cpp PROPERTIES COMPILE_DEFINITIONS SHAKEDOWN_SAMPLES="${samples}")
 set_target_properties(shakedown PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(programs shakedown)
 
@@ -29,14 +34,13 @@ endforeach()
 
 # Helpers do the CUDA work that the runner's own process must not.
 function(shakedown_add_helper name)
-  add_executable(shakedown_${name} ${ARGN})
-  shakedown_configure_target(shakedown_${name})
-  target_link_libraries(shakedown_${name} PRIVATE shakedown_sample)
+  shakedown_add_sample_program(shakedown_${name} helpers ${ARGN})
   set_target_properties(shakedown_${name} PROPERTIES
     OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
   add_dependencies(shakedown shakedown_${name})
 endfunction()
 shakedown_add_helper(preflight helpers/preflight.cpp)
+shakedown_add_helper(trials helpers/trials.cu helpers/trials_with_a_child.cpp)
 
 # The driver loads this into other people's programs, so it exports one name, and can't clash with their fmt or JSON.
 add_library(shakedown_inject MODULE inject/entry.cpp)

@@ -6,6 +6,8 @@ namespace shakedown {
 // `argv[0]` is the runner as the user called it, and the command's name has been taken out.
 int run_command(int argc, const char* const* argv);
 int list_command(int argc, const char* const* argv);
+int doctor_command(int argc, const char* const* argv);
+int report_command(int argc, const char* const* argv);
 int boards_command(int argc, const char* const* argv);
 int exec_command(int argc, const char* const* argv);
 int audit_command(int argc, const char* const* argv);

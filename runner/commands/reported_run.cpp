@@ -9,7 +9,6 @@
 #include "escape.hpp"
 #include "machine.hpp"
 #include "selection.hpp"
-#include "summary.hpp"
 
 namespace shakedown {
 namespace {
@@ -39,7 +38,8 @@ RunOptions read_run_options(const CommandLine& line) {
   return options;
 }
 
-ReportedRun::ReportedRun(const CommandLine& line, RunOptions options, const std::string& runner) : files_(line) {
+ReportedRun::ReportedRun(const CommandLine& line, RunOptions options, const std::string& runner)
+    : files_(line, {options.as, options.expect, options.known_failures}) {
   report.options = std::move(options);
   report.time = utc_now();
   style_.colour = terminal_.colour();
@@ -55,12 +55,12 @@ int ReportedRun::perform(const std::function<void(Children&)>& steps) {
     interruption = interrupted.signal;
   }
   update_clock();
-  const std::vector<std::string> problems = files_.save_final(report);
+  terminal_.print("");  // takes the progress line away
+  const bool saved = files_.save_final(report);
   terminal_.print(console_summary(report, style_));
-  for (const std::string& problem : problems) write_all(STDERR_FILENO, "shakedown: " + one_line(problem) + "\n");
 
   if (interruption != 0) return 128 + interruption;
-  return summarize(report.results).failed > 0 || !problems.empty() ? exit_failed : exit_passed;
+  return report.is_green() && saved ? exit_passed : exit_failed;
 }
 
 std::vector<Program> ReportedRun::find_programs_and_gpus(Children& children) {
@@ -91,7 +91,10 @@ void ReportedRun::run(Children& children, const std::vector<Job>& jobs, Observer
   for (const Job& job : jobs) style_.name_width = std::max(style_.name_width, one_line(job.program->name).size());
   Observer observer;
   observer.review = std::move(review);
-  observer.finished = [&](const Result& result) { terminal_.print(console_result(report, result, style_)); };
+  observer.finished = [&](const Result& result) {
+    update_clock();
+    terminal_.print(console_result(report, result, style_));
+  };
   observer.changed = [&] {
     update_clock();
     files_.save_progress(report);

@@ -1,7 +1,10 @@
 #include <shakedown/number.hpp>
+#include <shakedown/text.hpp>
 
 #include "commands.hpp"
+#include "expectation.hpp"
 #include "journal_text.hpp"
+#include "known_failures.hpp"
 #include "machine.hpp"
 #include "preflight.hpp"
 #include "reported_run.hpp"
@@ -14,6 +17,11 @@ CommandLine run_command_line() {
   CommandLine line = running_command_line("shakedown run", "Run samples, each in its own process.");
   line.option("require", "CAPABILITY", "fail if a GPU lacks this; may be repeated")
       .option("repeat", "N", "run each sample N times")
+      .option("duration", "TIME", "repeat them for that long, such as 30m or 8h")
+      .option("expect", "BOARD|FILE", "fail where this machine falls short of that board, or of a good unit's report")
+      .option("speed-tolerance", "PERCENT",
+              "with --bench, how far below the good unit's speed is allowed (default: 10)")
+      .option("known-failures", "FILE", "failures that stay visible, and don't fail the run")
       .flag("bench", "full sizes and timings, one sample at a time on each GPU")
       .flag("preflight", "first check that the default pools can reserve their addresses, and stop if not")
       .option("as", "BOARD", "cut the GPU down to that board, or to the profile in that file (default: $SHAKEDOWN_AS)");
@@ -21,11 +29,22 @@ CommandLine run_command_line() {
   return line;
 }
 
+// An empty name is most likely a script's unset variable, and must not turn a check off.
+std::string named_input(const CommandLine& line, const std::string& option) {
+  if (line.value(option) == "") throw UsageError(format("--{} was given an empty name", option));
+  return line.value(option).value_or("");
+}
+
 RunOptions read_options(const CommandLine& line) {
   RunOptions options = read_run_options(line);
   if (const auto text = line.value("repeat")) {
-    options.repeat = static_cast<int>(parse_whole_number("--repeat", *text, 1, job_limit));
+    options.repeat = static_cast<int>(parse_whole_number("--repeat", *text, 1, 1'000'000'000));
   }
+  if (const auto text = line.value("duration")) options.duration = parse_duration("--duration", *text);
+  if (const auto text = line.value("speed-tolerance"))
+    options.speed_tolerance = parse_percentage("--speed-tolerance", *text);
+  options.expect = named_input(line, "expect");
+  options.known_failures = named_input(line, "known-failures");
   options.bench = line.has("bench");
   options.preflight = line.has("preflight");
   options.required = line.values("require");
@@ -37,6 +56,10 @@ class RunCommand {
  public:
   RunCommand(const CommandLine& line, const std::string& runner) : run_(line, read_options(line), runner) {
     if (!options_.as.empty()) injection_ = injection_for(options_.as);
+    if (!options_.known_failures.empty()) known_failures_ = read_known_failures(options_.known_failures);
+    if (!options_.expect.empty()) {
+      expectation_.emplace(options_, beside_runner("boards"), split(SHAKEDOWN_SAMPLES, ' '));
+    }
   }
 
   int perform() {
@@ -51,12 +74,21 @@ class RunCommand {
     for (Program& program : programs) program.injection = injection_;
 
     const std::vector<Job> jobs = plan_jobs(programs, options_, report_.machine);
-    const std::vector<Result> unmet = unmet_demands(programs, options_, report_.machine);
-    run_.begin(jobs.size() + unmet.size());
-    for (const Result& failure : unmet) run_.add(failure);
+    std::vector<Result> unmet = unmet_demands(programs, options_, report_.machine);
+    if (expectation_) {
+      for (const Result& failure : expectation_->shortfalls(programs, report_.machine)) unmet.push_back(failure);
+      report_.notes = expectation_->notes(report_.machine);
+    }
+    run_.begin(jobs.size() * (options_.duration ? 1 : options_.repeat.value_or(1)) + unmet.size());
+    for (Result& failure : unmet) {
+      mark_if_known(known_failures_, failure);
+      run_.add(failure);
+    }
     if (options_.preflight && !passes_preflight(children)) return;
-    run_.run(children, jobs, [&](const Job& /*job*/, const JournalEntries& journal, Result& result) {
+    run_.run(children, jobs, [&](const Job& job, const JournalEntries& journal, Result& result) {
       result.log += refusals_text(journal);
+      if (expectation_) expectation_->review(*job.program, result);
+      mark_if_known(known_failures_, result);
     });
     report_.complete = true;
   }
@@ -78,6 +110,8 @@ class RunCommand {
   Report& report_ = run_.report;
   const RunOptions& options_ = report_.options;
   std::optional<Injection> injection_;
+  std::optional<Expectation> expectation_;
+  std::vector<KnownFailure> known_failures_;
 };
 
 }  // namespace

@@ -46,6 +46,7 @@ void audit_fault(const JournalEntries& journal, Result& result) {
   const std::string verdict = verdict_line(result);
   const bool hung = result.cause == Cause::timeout;
   result.metrics.clear();
+  result.timelines.clear();
   result.explanation.clear();
   if (entries_of(journal, Kind::injected).empty()) {
     result.fail(Cause::missed_fault, "this run never made the call, and ended with " + verdict);

@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include <shakedown/json.hpp>
+#include <shakedown/suggest.hpp>
 #include <shakedown/text.hpp>
 
-#include <shakedown/suggest.hpp>
 #include "bounded_log.hpp"
 #include "judge.hpp"
 
@@ -69,6 +69,11 @@ bool matches_any(const std::vector<std::string>& patterns, const std::string& na
                      [&](const std::string& pattern) { return matches(pattern, name); });
 }
 
+bool is_selected(const Selection& selection, const std::string& name) {
+  return (selection.patterns.empty() || matches_any(selection.patterns, name)) &&
+         !matches_any(selection.excludes, name);
+}
+
 bool Program::has_need(const std::string& need) const {
   return std::find(needs.begin(), needs.end(), need) != needs.end();
 }
@@ -82,10 +87,8 @@ std::vector<std::string> select_names(const std::vector<std::string>& names, con
     }
   }
   std::vector<std::string> selected;
-  std::copy_if(names.begin(), names.end(), std::back_inserter(selected), [&](const std::string& name) {
-    return (selection.patterns.empty() || matches_any(selection.patterns, name)) &&
-           !matches_any(selection.excludes, name);
-  });
+  std::copy_if(names.begin(), names.end(), std::back_inserter(selected),
+               [&](const std::string& name) { return is_selected(selection, name); });
   if (selected.empty()) throw UsageError("--exclude leaves no sample");
   std::sort(selected.begin(), selected.end());
   return selected;

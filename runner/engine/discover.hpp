@@ -26,6 +26,7 @@ struct Program {
 };
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name);
+bool is_selected(const Selection& selection, const std::string& name);
 
 // Sorted. Throws a UsageError for a pattern that matches nothing, or if nothing is left.
 std::vector<std::string> select_names(const std::vector<std::string>& names, const Selection& selection);

@@ -21,22 +21,36 @@ int print_gpus() {
   DriverReading driver = read_driver(platform);
   look_for_library("nvrtc", driver);
   const std::optional<Result> problem = check_machine(driver, platform, /*require_gpu=*/false);
-  answer.write(json_text({{"devices", driver.devices}, {"problem", problem ? problem->message : ""}}));
+  answer.write(json_text({{"state", driver.state},
+                          {"detail", driver.detail},
+                          {"error", driver.error},
+                          {"version", driver.version},
+                          {"library", driver.library},
+                          {"devices", driver.devices},
+                          {"problem", problem ? problem->message : ""}}));
   return 0;
 }
 
 }  // namespace
 
 Survey survey_machine(Children& children, double timeout_seconds) {
+  return read_survey(children.run_all({survey_command(timeout_seconds)}, 1).front());
+}
+
+Command survey_command(double timeout_seconds) {
+  Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
+  probe.environment = native_environment();
+  return probe;
+}
+
+Survey read_survey(const Outcome& outcome) {
   Survey survey;
   utsname system{};
   uname(&system);
   survey.machine.host = system.nodename;
   survey.machine.architecture = system.machine;
+  survey.machine.platform = read_board_info();
 
-  Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
-  probe.environment = native_environment();
-  const Outcome outcome = children.run_all({probe}, 1).front();
   survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
   if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
     survey.failure.emplace().fail(Cause::setup, "the driver ended the process that asked it for its GPUs");
@@ -49,6 +63,8 @@ Survey survey_machine(Children& children, double timeout_seconds) {
   }
   const Json answer = parse_json(outcome.output);
   answer.at("devices").get_to(survey.machine.devices);
+  survey.driver = {answer.at("state"),   answer.at("detail"),    answer.at("error"),
+                   answer.at("version"), survey.machine.devices, answer.at("library")};
   answer.at("problem").get_to(survey.machine.gpu_problem);
   return survey;
 }

@@ -3,6 +3,8 @@
 
 #include <optional>
 
+#include <shakedown/driver.hpp>
+
 #include "children.hpp"
 #include "report.hpp"
 
@@ -10,10 +12,14 @@ namespace shakedown {
 
 struct Survey {
   Machine machine;
+  DriverReading driver;
   std::optional<Result> failure;  // the driver hung, or crashed the child
 };
 
 Survey survey_machine(Children& children, double timeout_seconds);  // as it really is
+// Its two halves, for those who run other children beside it.
+Command survey_command(double timeout_seconds);
+Survey read_survey(const Outcome& outcome);
 
 // Turns that into the machine that programs see under emulation.
 void emulate(const DeviceFacts& board, Machine& machine);

@@ -1,13 +1,13 @@
 #include "plan.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include <shakedown/capability.hpp>
+#include <shakedown/suggest.hpp>
 #include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
-
-#include <shakedown/suggest.hpp>
 
 namespace shakedown {
 namespace {
@@ -34,25 +34,35 @@ std::vector<int> chosen_devices(const RunOptions& options, const Machine& machin
 
 std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOptions& options, const Machine& machine) {
   const std::vector<int> devices = chosen_devices(options, machine);
-  const std::size_t count = programs.size() * devices.size() * options.repeat;
-  if (count > job_limit) {
-    throw UsageError(format("that makes {} runs (samples x GPUs x --repeat), and the limit is {}", count, job_limit));
-  }
-
   const std::vector<DeviceFacts>& gpus = machine.devices;
   const bool any_alone = options.bench || std::any_of(gpus.begin(), gpus.end(),
                                                       [](const DeviceFacts& gpu) { return gpu.takes_one_process(); });
   std::vector<Job> jobs;
-  for (int attempt = 1; attempt <= options.repeat; ++attempt) {
-    for (const Program& program : programs) {
-      const bool uses_other_gpus = program.has_need("second_gpu") || program.has_need("peer_access");
-      for (const int device : devices) {
-        const bool alone = options.bench || (!gpus.empty() && gpus[device].takes_one_process());
-        jobs.push_back({&program, device, attempt, alone, any_alone && uses_other_gpus});
-      }
+  for (const Program& program : programs) {
+    const bool uses_other_gpus = program.has_need("second_gpu") || program.has_need("peer_access");
+    for (const int device : devices) {
+      const bool alone = options.bench || (!gpus.empty() && gpus[device].takes_one_process());
+      jobs.push_back({&program, device, /*attempt=*/1, alone, any_alone && uses_other_gpus});
     }
   }
   return jobs;
+}
+
+std::vector<Job> next_round(std::vector<Job> last_round, const Report& report) {
+  const RunOptions& options = report.options;
+  const int attempts = options.repeat.value_or(options.duration ? std::numeric_limits<int>::max() : 1);
+  if (last_round.empty() || last_round.front().attempt >= attempts) return {};
+  for (Job& job : last_round) ++job.attempt;
+  if (!options.duration) return last_round;
+  if (report.seconds >= *options.duration) return {};
+
+  // What is waived, or can't be started, would fill the time with no work for the GPU.
+  const auto is_idle = [&](const Job& job) {
+    const auto found = report.tallies.find({job.program->name, job.device});
+    return job.program->failure || (found != report.tallies.end() && found->second.waived == found->second.total());
+  };
+  last_round.erase(std::remove_if(last_round.begin(), last_round.end(), is_idle), last_round.end());
+  return last_round;
 }
 
 std::optional<std::size_t> next_job(const std::vector<Job>& waiting, const std::vector<Job>& running) {

@@ -10,8 +10,6 @@
 
 namespace shakedown {
 
-inline constexpr std::size_t job_limit = 10'000;
-
 struct Job {
   const Program* program = nullptr;
   int device = 0;
@@ -23,8 +21,11 @@ struct Job {
 // The GPUs to test. With none, each sample still runs once, to give its own verdict.
 std::vector<int> chosen_devices(const RunOptions& options, const Machine& machine);
 
-// Throws a UsageError for a device that isn't there, or more jobs than the limit.
+// The first attempt of each. Throws a UsageError for a device that isn't there.
 std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOptions& options, const Machine& machine);
+
+// The next attempt under --repeat and --duration, or none if the run is over.
+std::vector<Job> next_round(std::vector<Job> last_round, const Report& report);
 
 // The place in `waiting` of the job to start next: the first that may run, on the least busy GPU.
 std::optional<std::size_t> next_job(const std::vector<Job>& waiting, const std::vector<Job>& running);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <shakedown/facts.hpp>
+#include <shakedown/capability.hpp>
 #include <shakedown/result.hpp>
+
+#include "board_info.hpp"
 
 namespace shakedown {
 
@@ -25,23 +29,34 @@ struct RunOptions {
   std::optional<double> timeout;
   std::size_t jobs = 0;       // 0 until the GPUs are counted
   std::optional<int> device;  // empty: all
-  int repeat = 1;
+  std::optional<int> repeat;
+  std::optional<double> duration;
+  std::string expect;           // a board or a file, as the user gave it
+  double speed_tolerance = 10;  // percent
+  std::string known_failures;   // a file
   bool bench = false;
   bool preflight = false;
   bool require_gpu = false;
   std::vector<std::string> required;
 
   double timeout_seconds() const { return timeout.value_or(bench ? 600 : 120); }
+  bool repeats() const { return duration || repeat > 1; }
 };
+
+using Answers = std::vector<std::pair<std::string, Answer>>;  // by capability
 
 struct Machine {
   std::string host;
   std::string architecture;
+  BoardInfo platform;
   std::vector<DeviceFacts> devices;
   std::string gpu_problem;       // why there are no devices
   bool driver_is_stuck = false;  // it hung or crashed when it was asked
   std::string emulating;         // a board's name
   std::vector<std::string> emulation_notes;
+  std::vector<Answers> saved_capabilities;  // of a report that was read: what its writer found, for each device
+
+  Answers capabilities(std::size_t device) const;
 };
 
 struct Running {
@@ -50,18 +65,37 @@ struct Running {
   int attempt = 1;
 };
 
+struct Tally {
+  std::size_t passed = 0;
+  std::size_t waived = 0;
+  std::size_t failed = 0;
+  std::size_t known_failures = 0;  // these are not in `failed`
+
+  std::size_t& count_for(const Result& result);
+  std::size_t total() const { return passed + waived + failed + known_failures; }
+};
+
+using SampleOnDevice = std::pair<std::string, int>;
+
 struct Report {
+  std::string version = SHAKEDOWN_VERSION;
+  std::string toolkit = version_text(SHAKEDOWN_TOOLKIT_VERSION);
   bool complete = false;
   std::string time;  // of the start, in UTC
   double seconds = 0;
   RunOptions options;
   Machine machine;
   std::size_t planned = 0;
+  std::vector<std::string> notes;
+  std::map<SampleOnDevice, Tally> tallies;  // of all results, listed or not
   std::vector<Result> results;
   std::vector<Running> running;
+  std::string saved_json;  // of a report that was read, with the fields that this version doesn't know
 
-  // Once the report is large, later results are kept with less text, so that memory stays bounded.
+  // Memory stays bounded: in a large report, later results are kept with less text, and then only counted.
   void add(Result result);
+  Tally total() const;
+  bool is_green() const { return complete && total().failed == 0; }
   std::string json() const;
 
  private:

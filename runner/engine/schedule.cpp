@@ -23,26 +23,35 @@ std::optional<std::string> read_result_file(const std::string& path) {
 class Schedule {
  public:
   Schedule(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer)
-      : children_(children), waiting_(std::move(waiting)), report_(report), observer_(observer) {}
+      : children_(children), round_(std::move(waiting)), waiting_(round_), report_(report), observer_(observer) {}
 
   void run() {
     do {
       start_more();
       wait_for_one();
-    } while (!waiting_.empty() || !running_.empty());
+    } while (has_more() || !running_.empty());
     report_.running.clear();
   }
 
  private:
+  bool has_more() {
+    if (waiting_.empty()) {
+      waiting_ = round_ = next_round(std::move(round_), report_);
+      if (report_.options.duration) report_.planned += round_.size();
+    }
+    return !waiting_.empty();
+  }
+
   void start_more() {
     const std::size_t already_started = running_.size();
-    while (running_.size() < report_.options.jobs) {
+    while (running_.size() < report_.options.jobs && has_more()) {
       const std::optional<std::size_t> next = next_job(waiting_, running_);
       if (!next) break;
       const Job job = waiting_[*next];
       waiting_.erase(waiting_.begin() + static_cast<std::ptrdiff_t>(*next));
       if (job.program->failure) {
         record(job, *job.program->failure);
+        if (waiting_.empty()) break;  // or rounds of these alone would never look for a signal
       } else {
         running_.push_back(job);
         ids_.push_back(next_id_++);
@@ -75,7 +84,7 @@ class Schedule {
   }
 
   void wait_for_one() {
-    std::vector<Children::Finished> finished;
+    std::vector<Children::Finished> finished = children_.wait(std::chrono::milliseconds(0));
     while (!running_.empty() && finished.empty()) {
       observer_.waiting();
       finished = children_.wait(std::chrono::milliseconds(250));
@@ -96,13 +105,15 @@ class Schedule {
     result.sample = job.program->name;
     result.device = job.device;
     result.attempt = job.attempt;
+    result.known_failure.clear();  // that is for the user to say, not the sample
     apply_demands(report_.options, result);
     observer_.review(job, journal, result);
-    report_.add(std::move(result));
-    observer_.finished(report_.results.back());
+    report_.add(result);
+    observer_.finished(result);
   }
 
   Children& children_;
+  std::vector<Job> round_;
   std::vector<Job> waiting_;
   std::vector<Job> running_;
   std::vector<std::size_t> ids_;  // of the running jobs, in the same order

@@ -20,7 +20,7 @@ struct Observer {
   std::function<void()> waiting = [] {};  // a few times a second
 };
 
-// Throws Interrupted, and `report.running` then holds what was running.
+// With the later rounds that the options ask for. Throws Interrupted, and `report.running` then holds what was running.
 void run_jobs(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer);
 
 }  // namespace shakedown

@@ -25,19 +25,6 @@ std::string status_word(Status status, const ConsoleStyle& style) {
 
 bool several_gpus(const Report& report) { return report.machine.devices.size() > 1; }
 
-std::string place_of(const Report& report, const std::string& sample, int device) {
-  return one_line(sample) + (several_gpus(report) ? format(" on GPU {}", device) : "");
-}
-
-std::string speed_of(const Result& result) {
-  std::string text;
-  for (const Metric& metric : result.metrics) {
-    if (metric.name == "throughput") text = format("{:.1f} {}, ", metric.value, one_line(metric.unit)) + text;
-    if (metric.name == "of_limit") text += format("{:.2f} of the limit", metric.value);
-  }
-  return text;
-}
-
 // Every line gets `margin`, so that a child's text can't pass for one of ours.
 std::string last_lines(const std::string& text, const std::string& margin) {
   std::deque<std::string> lines;
@@ -71,11 +58,13 @@ std::string repeat_command(const Report& report, const Result& result, const Con
   if (!options.selection.default_dir) command += " --samples-dir " + shell_word(options.selection.samples_dir);
   if (several_gpus(report)) command += format(" --device {}", result.device);
   if (options.timeout) command += format(" --timeout {}", *options.timeout);
+  if (!options.expect.empty()) command += " --expect " + shell_word(options.expect);
+  if (result.cause == Cause::too_slow) command += format(" --speed-tolerance {}", options.speed_tolerance);
   if (options.bench) command += " --bench";
   if (options.preflight) command += " --preflight";
   if (options.require_gpu) command += " --require-gpu";
   for (const std::string& name : options.required) command += " --require " + shell_word(name);
-  if (is_check_name(result.sample)) return command;
+  if (is_check_name(result.sample) || result.cause == Cause::missing) return command;
   const std::size_t fault = options.command == "audit" ? result.sample.rfind(" (") : std::string::npos;
   if (fault != std::string::npos) command += " --faults";
   return command + (starts_with(result.sample, "-") ? " -- " : " ") + shell_word(result.sample.substr(0, fault));
@@ -103,9 +92,11 @@ std::vector<Repeated> fold_repeats(const Group& group) {
 }
 
 std::string title_of(const Report& report, const Repeated& repeated) {
-  const std::string place = place_of(report, repeated.first->sample, repeated.first->device);
-  if (report.options.repeat == 1) return place;
-  return format("{} ({} of {} attempts)", place, repeated.times, report.options.repeat);
+  const std::string place = one_line(place_text(report, repeated.first->sample, repeated.first->device));
+  if (!report.options.repeats()) return place;
+  const std::size_t attempts = report.tallies.at({repeated.first->sample, repeated.first->device}).total();
+  const bool all_listed = report.total().total() == report.results.size();
+  return format("{} ({}{} of {} attempts)", place, all_listed ? "" : "at least ", repeated.times, attempts);
 }
 
 std::string group_heading(const Group& group, const ConsoleStyle& style) {
@@ -132,13 +123,24 @@ std::string failure_group(const Report& report, const Group& group, const Consol
     text += format("    To repeat: {}\n", repeat_command(report, result, style));
     previous = &result;
   }
+  if (previous->cause != Cause::setup && !report.machine.driver_is_stuck) return text;
+  return text + format("  To find the cause: {} doctor\n", shell_word(style.runner));
+}
+
+std::string known_failures(const Report& report, const Summary& summary) {
+  if (summary.known_failures.empty()) return "";
+  std::string text = "\nKnown failures, which don't fail the run:\n";
+  for (const Repeated& repeated : fold_repeats({"", "", summary.known_failures})) {
+    text += format("  {}: {}\n    Known as: {}\n", title_of(report, repeated), one_line(repeated.first->message),
+                   one_line(repeated.first->known_failure));
+  }
   return text;
 }
 
 std::string running_names(const Report& report) {
   std::vector<std::string> names;
   names.reserve(report.running.size());
-  for (const Running& job : report.running) names.push_back(place_of(report, job.sample, job.device));
+  for (const Running& job : report.running) names.push_back(one_line(place_text(report, job.sample, job.device)));
   return join(names, ", ");
 }
 
@@ -146,33 +148,34 @@ std::string running_names(const Report& report) {
 
 std::string console_heading(const Report& report) {
   const Machine& machine = report.machine;
-  std::string text =
-      format("Shakedown {}, built with CUDA {}\n", SHAKEDOWN_VERSION, version_text(SHAKEDOWN_TOOLKIT_VERSION));
+  std::string text = format("Shakedown {}, built with CUDA {}\n", one_line(report.version), one_line(report.toolkit));
+  if (!machine.platform.l4t.empty()) text += one_line(machine.platform.text()) + "\n";
   for (std::size_t i = 0; i < machine.devices.size(); ++i) {
-    const DeviceFacts& gpu = machine.devices[i];
-    text += format("GPU {}: {}, sm_{}, {} MiB, driver for CUDA {}\n", i, one_line(gpu.name), gpu.compute_capability(),
-                   gpu.memory_bytes >> 20, version_text(gpu.driver));
+    text += format("GPU {}: {}\n", i, one_line(gpu_text(machine.devices[i])));
   }
   if (!machine.emulating.empty()) text += format("EMULATED as {}.\n", one_line(machine.emulating));
   for (const std::string& note : machine.emulation_notes) text += format("  {}\n", one_line(note));
+  for (const std::string& note : report.notes) text += one_line(note) + "\n";
   return text + (machine.devices.empty() ? "No GPU can be used.\n\n" : "\n");
 }
 
 std::string console_result(const Report& report, const Result& result, const ConsoleStyle& style) {
   std::string line = format("{}  {:<{}}", status_word(result.status, style), one_line(result.sample), style.name_width);
   if (several_gpus(report)) line += format("  GPU {}", result.device);
-  if (report.options.repeat > 1)
-    line += format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat).size());
+  if (report.options.repeats()) {
+    line += format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat.value_or(999)).size());
+  }
   line += format("  {:6.2f} s", result.seconds);
 
   std::string note = one_line(cause_of(result));
   if (result.status == Status::waived) note = "needs " + note;
-  if (result.status == Status::passed) note = report.options.bench ? speed_of(result) : "";
+  if (result.status == Status::passed) note = report.options.bench ? one_line(speed_text(result)) : "";
+  if (result.is_known_failure()) note += ", known";
   return line + (note.empty() ? "" : "  " + note) + "\n";
 }
 
 std::string console_progress(const Report& report) {
-  return format("[{}/{}] {:.0f} s, running {}", report.results.size(), report.planned, report.seconds,
+  return format("[{}/{}] {:.0f} s, running {}", report.total().total(), report.planned, report.seconds,
                 running_names(report));
 }
 
@@ -181,17 +184,8 @@ std::string console_summary(const Report& report, const ConsoleStyle& style) {
   std::string text;
   for (const Group& group : summary.waivers) text += waiver_group(report, group, style);
   for (const Group& group : summary.failures) text += failure_group(report, group, style);
-
-  text += format("\n{} passed, {} waived, {} failed in {:.1f} s{}\n", summary.passed, summary.waived, summary.failed,
-                 report.seconds,
-                 report.machine.emulating.empty() ? "" : ", emulated as " + one_line(report.machine.emulating));
-  if (!report.complete) {
-    text += format("Stopped early, after {} of {} runs.", report.results.size(), report.planned);
-    text += report.running.empty() ? "\n" : format(" Running then: {}.\n", running_names(report));
-  } else if (summary.passed == 0 && summary.failed == 0) {
-    text += "Nothing ran on a GPU: every sample was waived.";
-    text += report.machine.devices.empty() ? " To make that a failure, use --require-gpu.\n" : "\n";
-  }
+  text += known_failures(report, summary) + "\n" + one_line(counts_text(report)) + "\n";
+  for (const std::string& remark : remarks_on(report)) text += one_line(remark) + "\n";
   return text;
 }
 

@@ -68,6 +68,23 @@ std::string one_line(std::string_view text) {
 std::string xml_text(std::string_view text) { return xml_escape(text, /*in_attribute=*/false); }
 std::string xml_attribute(std::string_view text) { return xml_escape(text, /*in_attribute=*/true); }
 
+std::string markdown_text(std::string_view text) {
+  constexpr std::string_view markup = R"(\`*_[]<>&#|~!$@:+-=)";
+  std::string escaped;
+  for (const char c : one_line(text)) {
+    if (markup.find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string with_margin(std::string_view text, std::string_view margin) {
+  if (!text.empty() && text.back() == '\n') text.remove_suffix(1);
+  std::string lines;
+  for (const std::string& line : split(printable(text), '\n')) lines.append(margin).append(line).append("\n");
+  return lines;
+}
+
 std::string shell_word(std::string_view text) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:,@";
   if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);

@@ -13,6 +13,10 @@ std::string one_line(std::string_view text);
 // For an element's content or an attribute's value.
 std::string xml_text(std::string_view text);
 std::string xml_attribute(std::string_view text);
+// One line of Markdown, in which nothing is markup.
+std::string markdown_text(std::string_view text);
+// Every line, printable, after `margin`: so that none can pass for one of ours.
+std::string with_margin(std::string_view text, std::string_view margin);
 // One word for a shell. It is plain POSIX unless the text holds something unprintable, which needs $'...'.
 std::string shell_word(std::string_view text);
 

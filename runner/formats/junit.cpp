@@ -10,11 +10,14 @@ namespace {
 
 std::string test_case(const Report& report, const Result& result) {
   // CI servers tell tests apart by class and name alone.
-  const std::string attempt = report.options.repeat > 1 ? format(" #{}", result.attempt) : "";
+  const std::string attempt = report.options.repeats() ? format(" #{}", result.attempt) : "";
   std::string xml = format("    <testcase classname=\"shakedown.gpu{}\" name=\"{}{}\" time=\"{:.3f}\">\n",
                            result.device, xml_attribute(result.sample), attempt, result.seconds);
   if (result.status == Status::waived) {
     xml += format("      <skipped message=\"{}\"/>\n", xml_attribute(result.message));
+  } else if (result.is_known_failure()) {
+    xml += format("      <skipped type=\"known_failure\" message=\"known failure ({}): {}\"/>\n",
+                  xml_attribute(result.known_failure), xml_attribute(result.message));
   } else if (result.status == Status::failed) {
     xml += format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", cause_of(result),
                   xml_attribute(result.message),
@@ -32,8 +35,8 @@ std::string junit_xml(const Report& report) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"shakedown\" tests=\"{}\" "
       "failures=\"{}\" "
       "errors=\"{}\" skipped=\"{}\" time=\"{:.3f}\" timestamp=\"{}\" hostname=\"{}\">\n",
-      report.results.size() + errors, summary.failed, errors, summary.waived, report.seconds,
-      xml_attribute(report.time), xml_attribute(report.machine.host));
+      report.results.size() + errors, summary.failed, errors, summary.waived + summary.known_failures.size(),
+      report.seconds, xml_attribute(report.time), xml_attribute(report.machine.host));
   if (!report.machine.emulating.empty()) {
     xml += format("    <properties><property name=\"emulating\" value=\"{}\"/></properties>\n",
                   xml_attribute(report.machine.emulating));
@@ -43,8 +46,10 @@ std::string junit_xml(const Report& report) {
     xml += format(
         "    <testcase classname=\"shakedown\" name=\"(complete)\" time=\"0\">\n"
         "      <error type=\"incomplete\" message=\"the run stopped after {} of {} results\"/>\n    </testcase>\n",
-        report.results.size(), report.planned);
+        report.total().total(), report.planned);
   }
+  xml += format("    <system-out>{}</system-out>\n",
+                xml_text(counts_text(report) + "\n" + join(remarks_on(report), "\n")));
   xml += "  </testsuite>\n</testsuites>\n";
   return xml;
 }

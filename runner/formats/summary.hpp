@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <shakedown/result.hpp>
+#include "report.hpp"
 
 namespace shakedown {
 
@@ -20,11 +20,20 @@ struct Summary {
   std::size_t passed = 0;
   std::size_t waived = 0;
   std::size_t failed = 0;
-  std::vector<Group> waivers;   // by what is missing, and the evidence
-  std::vector<Group> failures;  // by cause, and by explanation if there is one
+  std::vector<const Result*> known_failures;  // which are in no count or group
+  std::vector<Group> waivers;                 // by what is missing, and the evidence
+  std::vector<Group> failures;                // by cause, and by explanation if there is one
 };
 
 Summary summarize(const std::vector<Result>& results);
 std::string cause_of(const Result& result);
+
+// Each is plain text, which its user must escape.
+std::string counts_text(const Report& report);  // "19 passed, 1 waived, 0 failed in 9.6 s"
+std::string speed_text(const Result& result);   // "25.6 GB/s, 0.90 of the limit"
+std::string gpu_text(const DeviceFacts& gpu);
+std::string place_text(const Report& report, const std::string& sample, int device);  // "vectorAdd on GPU 1"
+// What a reader must not miss: an early end, intermittent failures, known failures that pass, nothing having run.
+std::vector<std::string> remarks_on(const Report& report);
 
 }  // namespace shakedown

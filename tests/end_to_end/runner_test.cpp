@@ -59,7 +59,7 @@ TEST_F(Runner, RefusesBadUsageBeforeRunningAnything) {
       {{"--samples-dir", "nowhere"}, "No such file"},
       {{"--device", "1"}, "there is no device 1"},
       {{"--jobs", "0"}, "--jobs takes"},
-      {{"--repeat", "10001"}, "--repeat takes"},
+      {{"--repeat", "1000000001"}, "--repeat takes"},
       {{"--timeout", "nan"}, "--timeout takes"},
       {{"--require", "host_memory_pool"}, "Did you mean 'host_memory_pools'?"},
       {{"--frobnicate"}, "frobnicate"},

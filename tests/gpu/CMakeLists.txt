@@ -48,8 +48,9 @@ try_sizes(hostMemoryPool elements 8388608)  # exactly two of a pool's blocks
 find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 include(emulation.cmake)
 
-shakedown_add_gtest(gpu out_of_memory_test.cpp PROPERTIES RUN_SERIAL ON)
+shakedown_add_gtest(gpu bring_up_test.cpp out_of_memory_test.cpp PROPERTIES RUN_SERIAL ON)
 target_link_libraries(gpu_tests PRIVATE CUDA::cudart_static)
+target_compile_definitions(gpu_tests PRIVATE DRIVER_STUB="${SHAKEDOWN_DRIVER_STUB}")
 
 shakedown_add_gpu_test(Runner.RunsEverySample runner
   bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:vectorAdd>

@@ -1,6 +1,6 @@
 """A plain PyTorch training loop. It is bound by its launches, which is the worst case for emulation's callbacks."""
 
-import statistics
+import sys
 import time
 
 import torch
@@ -24,7 +24,9 @@ def train(steps):
     return loss.item(), (time.perf_counter() - start) / steps * 1e3
 
 
-losses, times = zip(*(train(100) for _ in range(16)), strict=True)
-assert losses[-1] < 0.01, losses
-multiprocessors = torch.cuda.get_device_properties(0).multi_processor_count
-print(f"{multiprocessors} SMs, ms a step: median {statistics.median(times[1:]):.3f}, best {min(times):.3f}")
+if "--in-turns" in sys.argv:  # for emulation_overhead.py
+    while sys.stdin.readline():
+        print(train(100)[1])
+loss, _ = train(500)
+assert loss < 0.01, loss
+print(f"{torch.cuda.get_device_properties(0).multi_processor_count} SMs, loss {loss:.5f}")

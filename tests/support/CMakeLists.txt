@@ -1,4 +1,4 @@
-add_library(scripted_driver SHARED scripted_driver.cpp scripted_cupti.cpp)
+add_library(scripted_driver SHARED scripted_driver.cpp scripted_cupti.cpp scripted_nvml.cpp)
 target_link_libraries(scripted_driver PRIVATE ${CMAKE_DL_LIBS})
 shakedown_configure_target(scripted_driver)
 set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY driver)
@@ -9,6 +9,9 @@ target_link_libraries(driver_user PRIVATE scripted_driver)
 
 add_library(library_hider MODULE library_hider.cpp)
 shakedown_configure_target(library_hider)
+
+add_library(node_denier MODULE node_denier.cpp)
+shakedown_configure_target(node_denier)
 
 add_library(test_support STATIC sandbox.cpp)
 shakedown_configure_target(test_support)
@@ -21,5 +24,6 @@ target_compile_definitions(test_support PUBLIC
   SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   SCRIPTED_DRIVER_DIR="$<TARGET_FILE_DIR:scripted_driver>"
   DRIVER_USER="$<TARGET_FILE:driver_user>"
+  NODE_DENIER="$<TARGET_FILE:node_denier>"
   LIBRARY_HIDER="$<TARGET_FILE:library_hider>")
-add_dependencies(test_support scripted_driver driver_user library_hider)
+add_dependencies(test_support scripted_driver driver_user library_hider node_denier)

@@ -93,9 +93,18 @@ TEST_F(Plan, AnExclusiveGpuTakesOneSampleAndOthersStayShared) {
   EXPECT_EQ(next_job({jobs[5]}, {jobs[0]}), std::nullopt) << "a sample on GPU 1 that also opens GPU 0";
 }
 
-TEST_F(Plan, RefusesTooManyRuns) {
-  options.repeat = 2000;
-  EXPECT_THROW(plan_jobs(programs, options, machine), UsageError);
+TEST_F(Plan, RoundsEndWithTheCountOrTheTimeAndASoakLeavesWaiversOut) {
+  const std::vector<Job> first = plan_jobs(programs, options, machine);
+  Report report;
+  report.tallies[{"p", 0}].waived = 1;
+  EXPECT_TRUE(next_round(first, report).empty());
+  report.options.repeat = 2;
+  EXPECT_EQ(next_round(first, report).size(), 6U);
+  report.options.duration = 60;
+  EXPECT_EQ(next_round(first, report).size(), 5U);
+  EXPECT_TRUE(next_round(next_round(first, report), report).empty());
+  report.seconds = 60;
+  EXPECT_TRUE(next_round(first, report).empty());
 }
 
 }  // namespace

@@ -1,8 +1,16 @@
+#include <shakedown/text.hpp>
+
 #include "console.hpp"
 #include "escape.hpp"
+#include "fleet_table.hpp"
+#include "html.hpp"
 #include "junit.hpp"
+#include "lava.hpp"
+#include "markdown.hpp"
 #include "random_text.hpp"
 #include "sandbox.hpp"
+#include "saved_report.hpp"
+#include "tap.hpp"
 
 namespace shakedown {
 namespace {
@@ -12,11 +20,14 @@ using Formats = Sandbox;
 Report random_report(unsigned seed) {
   std::mt19937 random(seed);
   Report report;
-  report.complete = true;
+  report.complete = report.options.bench = true;
+  report.machine.devices.emplace_back().name = random_text(random, false);
   report.machine.host = random_text(random, false);
   for (int i = 0; i < 300; ++i) {
     Result result;
-    result.sample = random_text(random, false);
+    result.sample = random_text(random, false) + "# TODO " + std::to_string(i);
+    result.metrics = {{"throughput", 1.5, random_text(random, false)}, {"of_limit", 0.5, "ratio"}};
+    result.timelines = {{random_text(random, false), {{random_text(random, false), 0, 1}}}};
     result.log = random_text(random, false);
     result.explanation = random_text(random, false);
     if (i % 3 == 0) result.pass();
@@ -73,6 +84,102 @@ TEST_F(Formats, JunitOfAnIncompleteRunHasAnError) {
 TEST_F(Formats, TheReportIsJsonWhateverTheText) {
   EXPECT_EQ(Json::parse(random_report(8).json())["results"].size(), 300U);
   EXPECT_EQ(Json::parse(Report().json())["results"], Json::array());
+}
+
+TEST_F(Formats, ProveCountsWhatTheReportCountsWhateverTheText) {
+  Report report = random_report(10);
+  report.results[2].known_failure = "on\nnot ok 999";
+  write("run.tap", tap_text(report));
+  const Completed completed = run({"prove", "--exec", "cat", "run.tap"});
+  if (completed.code == 127) GTEST_SKIP() << "prove is not installed";
+  EXPECT_THAT(completed.out,
+              AllOf(HasSubstr("Tests: 300 Failed: 99)"), HasSubstr("100 skipped"), Not(HasSubstr("Parse errors"))));
+}
+
+TEST_F(Formats, LavaGetsOneWellFormedLineForEachResult) {
+  const Words lines = split(lava_text(random_report(11)), '\n');
+  ASSERT_EQ(lines.size(), 301U);
+  for (std::size_t i = 0; i < 300; ++i) {
+    EXPECT_THAT(lines[i], testing::MatchesRegex("<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=[-_A-Za-z0-9]+ "
+                                                "RESULT=(pass|skip|fail) UNITS=[_/A-Za-z0-9]+ MEASUREMENT=1.5000>"));
+  }
+}
+
+TEST_F(Formats, MarkdownHasMarkupOnlyWhereWePutIt) {
+  EXPECT_EQ(markdown_text("<b>|[a](b)\n`c`"), R"(\<b\>\|\[a\](b) \`c\`)");
+  const std::string text = markdown_summary(random_report(12));
+  EXPECT_EQ(printable(text), text);
+  for (const std::string& line : split(text, '\n')) {
+    if (line.empty() || starts_with(line, "    ")) continue;
+    EXPECT_EQ(occurrences(line, "<"), occurrences(line, "\\<")) << line;
+    EXPECT_EQ(occurrences(line, "|") - occurrences(line, "\\|"), line[0] == '|' ? 4U : 0U) << line;
+  }
+}
+
+TEST_F(Formats, PagesAreWellFormedWhateverTheText) {
+  Fleet fleet;
+  fleet.add("<a>", random_report(13));
+  fleet.add_unreadable("<b>", "<c>");
+  write("run.html", html_page(random_report(13)));
+  write("fleet.html", fleet_html(fleet));
+  const Completed counts =
+      run({"xmllint", "--xpath", "concat(count(//meter), ' ', count(//rect))", "run.html", "fleet.html"});
+  if (counts.code == 127) GTEST_SKIP() << "xmllint is not installed";
+  EXPECT_EQ(counts.code, 0) << counts.err;
+  EXPECT_THAT(counts.out, StartsWith("300 300"));
+  EXPECT_EQ(printable(fleet_console(fleet)), fleet_console(fleet));
+}
+
+TEST_F(Formats, NoFormatShowsAnIncompleteOrEmulatedRunAsAPlainPass) {
+  Report report;
+  report.machine.emulating = "someboard";
+  EXPECT_THAT(tap_text(report), AllOf(HasSubstr("\nnot ok 1"), HasSubstr("emulated as someboard")));
+  EXPECT_THAT(lava_text(report), AllOf(HasSubstr("RESULT=fail"), HasSubstr("emulated-as-someboard")));
+  for (const std::string& text : {html_page(report), markdown_summary(report)}) {
+    EXPECT_THAT(text, AllOf(HasSubstr("INCOMPLETE"), HasSubstr("EMULATED as someboard")));
+  }
+}
+
+TEST_F(Formats, ASavedReportReadsBackAndADamagedOneIsRefusedWithItsLine) {
+  const std::string saved = random_report(14).json();
+  write("report.json", saved);
+  Report copy = read_report(path("report.json"));
+  EXPECT_EQ(Json(copy.results), Json::parse(saved)["results"]);
+  EXPECT_EQ(copy.total().failed, 100U);
+
+  const Json whole = read_json(SOURCE_DIR "/tests/released/report-1.json").flatten();
+  const std::vector<Json> wrong{nullptr, -1, 1e300, "x", Json::array({1}), {{"a", 1}}};
+  std::mt19937 random(15);
+  for (int round = 0; round < 25; ++round) {
+    Json damaged = whole.unflatten();
+    Json::json_pointer place(std::next(whole.begin(), random() % whole.size()).key());
+    if (round % 2 == 0 && !place.parent_pointer().empty()) place.pop_back();
+    damaged[place] = wrong[random() % wrong.size()];
+    write("report.json", damaged.dump(1));
+    try {
+      copy = read_report(path("report.json"));
+      EXPECT_NE(html_page(copy) + console_summary(copy, {}) + tap_text(copy), "");
+    } catch (const UsageError& error) {
+      EXPECT_THAT(error.what(), testing::ContainsRegex("report.json:[0-9]+: "));
+    }
+  }
+}
+
+TEST_F(Formats, ALongSoakCountsEverythingAndListsTheFirstFailures) {
+  Report report;
+  report.complete = true;
+  report.options.duration = 1;
+  for (int attempt = 1; attempt <= 100'000; ++attempt) {
+    Result result;
+    result.sample = "flaky";
+    result.attempt = attempt;
+    if (attempt % 1000 != 0) result.pass();
+    report.add(result);
+  }
+  EXPECT_EQ(report.results.size(), 510U);
+  write("report.json", report.json());
+  EXPECT_THAT(console_summary(read_report(path("report.json")), {}),
+              AllOf(HasSubstr("99900 passed, 0 waived, 100 failed"), HasSubstr("flaky failed 100 of 100000 attempts")));
 }
 
 TEST_F(Formats, TheConsoleGetsNoControlCharacters) {

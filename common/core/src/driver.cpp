@@ -130,11 +130,15 @@ DriverReading read_driver(const Platform& platform) {
   if (library.handle == nullptr) {
     return {library.installed ? State::wont_load : State::not_installed, library.error, 0, 0, {}};
   }
+  const Libcuda cuda(library.handle);
+  DriverReading reading;
   try {
-    return read_loaded_driver(Libcuda(library.handle), platform);
+    reading = read_loaded_driver(cuda, platform);
   } catch (const DriverFault& fault) {
-    return {fault.state, fault.detail, fault.error, 0, {}};
+    reading = {fault.state, fault.detail, fault.error, 0, {}};
   }
+  reading.library = cuda.path();
+  return reading;
 }
 
 void look_for_library(const std::string& name, DriverReading& driver) {

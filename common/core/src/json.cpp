@@ -1,5 +1,6 @@
 #include <shakedown/json.hpp>
 
+#include <cmath>
 #include <limits>
 
 namespace shakedown {
@@ -23,6 +24,24 @@ template <class T>
 T field_or(const Json& json, const char* field, T fallback) {
   const auto found = json.find(field);
   return found == json.end() || found->is_null() ? fallback : found->get<T>();
+}
+
+Json chart_json(const Chart& chart) {
+  const auto rounded = [](double ms) { return std::round(ms * 1e4) / 1e4; };
+  Json spans = Json::array();
+  for (const Span& span : chart.spans) {
+    spans.push_back({{"stage", span.stage}, {"begin_ms", rounded(span.begin_ms)}, {"end_ms", rounded(span.end_ms)}});
+  }
+  return {{"title", chart.title}, {"spans", spans}};
+}
+
+Chart chart_of(const Json& json) {
+  Chart chart{json.at("title").get<std::string>(), {}};
+  for (const Json& span : json.at("spans")) {
+    chart.spans.push_back(
+        {span.at("stage").get<std::string>(), field_or(span, "begin_ms", 0.0), field_or(span, "end_ms", 0.0)});
+  }
+  return chart;
 }
 
 Json capabilities_of(const DeviceFacts& gpu) {
@@ -60,6 +79,8 @@ void to_json(Json& json, const Result& result) {
           {"message", result.message}, {"log", result.log},
           {"seconds", result.seconds}, {"metrics", metrics}};
   if (!result.explanation.empty()) json["explanation"] = result.explanation;
+  if (!result.known_failure.empty()) json["known_failure"] = result.known_failure;
+  for (const Chart& chart : result.timelines) json["timelines"].push_back(chart_json(chart));
 }
 
 void from_json(const Json& json, Result& result) {
@@ -74,6 +95,9 @@ void from_json(const Json& json, Result& result) {
   result.explanation = field_or<std::string>(json, "explanation", "");
   result.log = field_or<std::string>(json, "log", "");
   result.seconds = field_or(json, "seconds", 0.0);
+  result.known_failure = field_or<std::string>(json, "known_failure", "");
+  result.timelines.clear();
+  for (const Json& chart : field_or(json, "timelines", Json::array())) result.timelines.push_back(chart_of(chart));
   result.metrics.clear();
   for (const Json& metric : field_or(json, "metrics", Json::array())) {
     // JSON has no NaN or infinity: both are written as null.
@@ -103,15 +127,15 @@ void to_json(Json& json, const DeviceFacts& gpu) {
 
 void from_json(const Json& json, DeviceFacts& gpu) {
   json.at("name").get_to(gpu.name);
-  json.at("uuid").get_to(gpu.uuid);
-  json.at("bus_address").get_to(gpu.bus_address);
-  json.at("memory_bytes").get_to(gpu.memory_bytes);
-  json.at("peers").get_to(gpu.peers);
-  json.at("driver").get_to(gpu.driver);
-  json.at("gpu_count").get_to(gpu.gpu_count);
-  json.at("wsl").get_to(gpu.wsl);
-  json.at("libraries").get_to(gpu.libraries);
-  const Json& attributes = json.at("attributes");
+  gpu.uuid = field_or(json, "uuid", gpu.uuid);
+  gpu.bus_address = field_or(json, "bus_address", gpu.bus_address);
+  gpu.memory_bytes = field_or(json, "memory_bytes", gpu.memory_bytes);
+  gpu.peers = field_or(json, "peers", gpu.peers);
+  gpu.driver = field_or(json, "driver", gpu.driver);
+  gpu.gpu_count = field_or(json, "gpu_count", gpu.gpu_count);
+  gpu.wsl = field_or(json, "wsl", gpu.wsl);
+  gpu.libraries = field_or(json, "libraries", gpu.libraries);
+  const Json attributes = field_or(json, "attributes", Json::object());
   for (const NamedAttribute& known : known_attributes()) {
     const auto found = attributes.find(std::string(known.name));
     if (found == attributes.end()) continue;

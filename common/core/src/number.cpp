@@ -1,5 +1,6 @@
 #include <shakedown/number.hpp>
 
+#include <array>
 #include <charconv>
 #include <string>
 
@@ -32,6 +33,25 @@ double parse_seconds(std::string_view option, std::string_view text, double high
   double value = 0;
   if (parse_all(text, value) && value > 0 && value <= highest) return value;
   throw refusal(option, "a number of seconds above 0 and up to " + std::to_string(static_cast<long>(highest)), text);
+}
+
+double parse_duration(std::string_view option, std::string_view text) {
+  constexpr std::array<double, 4> units{1, 60, 3600, 86400};
+  const std::size_t unit = text.empty() ? std::string_view::npos : std::string_view("smhd").find(text.back());
+  const bool has_unit = unit != std::string_view::npos;
+  double value = 0;
+  if (parse_all(text.substr(0, text.size() - (has_unit ? 1 : 0)), value)) {
+    const double seconds = value * units.at(has_unit ? unit : 0);
+    if (seconds > 0 && seconds <= 365 * units.back()) return seconds;
+  }
+  throw refusal(option, "a time such as 90s, 30m, 8h or 2d, up to 365d", text);
+}
+
+double parse_percentage(std::string_view option, std::string_view text) {
+  const bool has_sign = !text.empty() && text.back() == '%';
+  double value = 0;
+  if (parse_all(text.substr(0, text.size() - (has_sign ? 1 : 0)), value) && value >= 0 && value < 100) return value;
+  throw refusal(option, "a percentage, from 0 to below 100", text);
 }
 
 }  // namespace shakedown

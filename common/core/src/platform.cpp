@@ -19,27 +19,10 @@ std::optional<std::string> environment(const char* name) {
   return value;
 }
 
-fs::path system_path(const std::string& path) { return environment("SHAKEDOWN_SYSROOT").value_or("") + path; }
-
-bool system_has(const std::string& path) {
-  std::error_code ignored;
-  return fs::exists(system_path(path), ignored);
-}
-
-std::vector<std::string> names_in(const std::string& folder) {
-  std::vector<std::string> names;
-  std::error_code error;
-  for (fs::directory_iterator entry(system_path(folder), error), end; !error && entry != end; entry.increment(error)) {
-    names.push_back(entry->path().filename());
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 // WSL2's /dev/dxg doesn't count: it stands for a GPU of any maker.
 std::vector<std::string> find_device_nodes() {
   std::vector<std::string> nodes;
-  for (const std::string& name : names_in("/dev")) {
+  for (const std::string& name : system_names_in("/dev")) {
     const bool numbered = starts_with(name, "nvidia") && std::isdigit(static_cast<unsigned char>(name[6])) != 0;
     const bool tegra = name == "nvgpu" || name == "nvhost-gpu" || name == "nvhost-ctrl-gpu" || name == "nvmap";
     if (numbered || name == "nvidiactl" || tegra) nodes.push_back("/dev/" + name);
@@ -49,7 +32,7 @@ std::vector<std::string> find_device_nodes() {
 
 std::vector<std::string> find_pci_gpus() {
   std::vector<std::string> gpus;
-  for (const std::string& address : names_in("/sys/bus/pci/devices")) {
+  for (const std::string& address : system_names_in("/sys/bus/pci/devices")) {
     const std::string folder = "/sys/bus/pci/devices/" + address;
     // NVIDIA also makes bridges and audio functions; class 03 is a display or 3D controller.
     if (starts_with(read_system_file(folder + "/vendor"), "0x10de") &&
@@ -73,9 +56,26 @@ bool in_container() {
 
 }  // namespace
 
-std::string read_system_file(const std::string& path) {
+std::string system_path(const std::string& path) { return environment("SHAKEDOWN_SYSROOT").value_or("") + path; }
+
+bool system_has(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(system_path(path), ignored);
+}
+
+std::vector<std::string> system_names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator entry(system_path(folder), error), end; !error && entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+std::string read_system_file(const std::string& path, std::size_t limit) {
   std::ifstream file(system_path(path), std::ios::binary);
-  std::string text(8192, '\0');
+  std::string text(limit, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   text.resize(static_cast<std::size_t>(file.gcount()));
   return text;

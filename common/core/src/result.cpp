@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace shakedown {
@@ -22,6 +23,25 @@ std::optional<Enum> find_named(const Names& names, std::string_view name) {
 }
 
 }  // namespace
+
+double Chart::end_ms() const {
+  double end = 0;
+  for (const Span& span : spans) end = std::max(end, span.end_ms);
+  return end;
+}
+
+std::vector<std::string> Chart::stages() const {
+  std::vector<std::string> names;
+  for (const Span& span : spans) {
+    if (std::find(names.begin(), names.end(), span.stage) == names.end()) names.push_back(span.stage);
+  }
+  return names;
+}
+
+const Metric* Result::metric(std::string_view name) const {
+  const auto found = std::find_if(metrics.begin(), metrics.end(), [&](const Metric& m) { return m.name == name; });
+  return found != metrics.end() && std::isfinite(found->value) ? &*found : nullptr;
+}
 
 void Result::pass() {
   status = Status::passed;

@@ -44,6 +44,16 @@ void Run::metric(const std::string& name, double value, const std::string& unit)
   metrics_.push_back({name, value, unit});
 }
 
+void Run::timeline(Chart chart) {
+  std::size_t room = 300;  // more spans would take a result file past its limit
+  for (const Chart& earlier : timelines_) room -= earlier.spans.size();
+  if (chart.spans.size() > room) {
+    chart.spans.resize(room);
+    chart.title += " (its start)";
+  }
+  timelines_.push_back(std::move(chart));
+}
+
 void Run::compared(const std::string& what, std::size_t count, const std::optional<std::string>& mismatch) {
   if (mismatch) fail(Cause::wrong_result, format("{}: {}", what, *mismatch));
   values_compared_ += count;

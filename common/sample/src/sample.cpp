@@ -49,6 +49,7 @@ Result run_lesson(Lesson lesson, Run& run) {
   // Later errors mostly follow from the first, which a destructor or the lesson may have kept from getting here.
   if (const std::optional<Failure> first = first_failure()) result = first->result();
   result.metrics = run.metrics();
+  result.timelines = run.timelines();
   return result;
 }
 
@@ -103,6 +104,7 @@ int give_verdict(const Description& sample, const Arguments& arguments, Lesson l
   const auto start = std::chrono::steady_clock::now();
   Result result = decide_and_run(sample, arguments, lesson);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  if (result.cause == Cause::setup) result.message += ". For more, run 'shakedown doctor'";
   result.sample = sample.name;
   result.device = arguments.settings.device;
 

@@ -17,12 +17,6 @@ Event make_timing_event() {
   return event;
 }
 
-double end_of(const Chart& chart) {
-  double end = 0;
-  for (const Span& span : chart.spans) end = std::max(end, span.end_ms);
-  return end;
-}
-
 std::string draw_row(const Chart& chart, const std::string& stage, double ms_per_column, int columns) {
   const auto column_at = [&](double ms) { return static_cast<int>(std::lround(ms / ms_per_column)); };
   std::string row(columns, ' ');
@@ -41,15 +35,11 @@ std::string draw_row(const Chart& chart, const std::string& stage, double ms_per
 
 std::string draw_charts(const std::vector<Chart>& charts, int columns) {
   double longest = 1e-6;
-  for (const Chart& chart : charts) longest = std::max(longest, end_of(chart));
+  for (const Chart& chart : charts) longest = std::max(longest, chart.end_ms());
   std::string text;
   for (const Chart& chart : charts) {
-    text += format("{}, {:.2f} ms\n", chart.title, end_of(chart));
-    std::vector<std::string> stages;
-    for (const Span& span : chart.spans) {
-      if (std::find(stages.begin(), stages.end(), span.stage) == stages.end()) stages.push_back(span.stage);
-    }
-    for (const std::string& stage : stages) text += draw_row(chart, stage, longest / columns, columns);
+    text += format("{}, {:.2f} ms\n", chart.title, chart.end_ms());
+    for (const std::string& stage : chart.stages()) text += draw_row(chart, stage, longest / columns, columns);
   }
   return text;
 }
@@ -86,6 +76,9 @@ void Timeline::record(const std::string& title, const std::function<void()>& wor
   for (const Marks& marks : marks_) chart.spans.push_back({marks.stage, ms_at(marks.begin), ms_at(marks.end)});
 }
 
-void Timeline::print() const { shakedown::print("{}", draw_charts(charts_, 66)); }
+void Timeline::report(Run& run) const {
+  print("{}", draw_charts(charts_, 66));
+  for (const Chart& chart : charts_) run.timeline(chart);
+}
 
 }  // namespace shakedown

@@ -125,7 +125,7 @@ void lesson(sd::Run& run) {
 
   job.timeline.record("serial", [&] { serial(job); });
   job.timeline.record("pipelined", [&] { pipelined(job, chunk_count); });
-  job.timeline.print();
+  job.timeline.report(run);
 
   for (float* buffer : {job.host_in, job.host_out, job.device_in, job.device_out}) {
     CUDA_CHECK(cudaFreeAsync(buffer, job.work));

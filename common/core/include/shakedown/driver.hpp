@@ -17,6 +17,7 @@ struct DriverReading {
   int error = 0;       // that call's CUresult
   int version = 0;
   std::vector<DeviceFacts> devices;
+  std::string library = {};  // the file that was loaded
 };
 
 DriverReading read_driver(const Platform& platform);

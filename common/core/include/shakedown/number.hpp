@@ -10,5 +10,7 @@ namespace shakedown {
 std::uint64_t parse_whole_number(std::string_view option, std::string_view text, std::uint64_t lowest,
                                  std::uint64_t highest);
 double parse_seconds(std::string_view option, std::string_view text, double highest);
+double parse_duration(std::string_view option, std::string_view text);  // "90", "90s", "1.5m", "8h" or "2d", in seconds
+double parse_percentage(std::string_view option, std::string_view text);
 
 }  // namespace shakedown

@@ -1,6 +1,7 @@
 // What the operating system and the environment say, without asking CUDA.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +21,10 @@ struct Platform {
 Platform read_platform();
 
 // The start of a file such as "/proc/meminfo", below $SHAKEDOWN_SYSROOT. Empty if it can't be read.
-std::string read_system_file(const std::string& path);
+std::string read_system_file(const std::string& path, std::size_t limit = 8192);
+std::string system_path(const std::string& path);
+bool system_has(const std::string& path);
+std::vector<std::string> system_names_in(const std::string& folder);  // sorted
 
 // Evidence that this machine was given an NVIDIA GPU, if there is any.
 std::optional<std::string> sign_of_a_gpu(const Platform& platform);

@@ -40,6 +40,21 @@ struct Metric {
   std::string unit;
 };
 
+struct Span {
+  std::string stage;
+  double begin_ms = 0;
+  double end_ms = 0;
+};
+
+// When each stage of a pipeline ran.
+struct Chart {
+  std::string title;
+  std::vector<Span> spans;
+
+  double end_ms() const;
+  std::vector<std::string> stages() const;  // in the order that they first come
+};
+
 struct Result {
   std::string sample;
   int device = 0;
@@ -52,6 +67,11 @@ struct Result {
   std::string log;
   double seconds = 0;
   std::vector<Metric> metrics;
+  std::vector<Chart> timelines;
+  std::string known_failure;  // the user's reason for expecting it to fail
+
+  bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }
+  const Metric* metric(std::string_view name) const;  // null unless it is there, and is a number
 
   void pass();
   void waive(std::vector<std::string> missing_needs, std::string why);

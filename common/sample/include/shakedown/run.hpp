@@ -59,9 +59,11 @@ class Run {
   static void expect(const std::string& claim, bool holds);
 
   void metric(const std::string& name, double value, const std::string& unit);
+  void timeline(Chart chart);
 
   std::size_t values_compared() const { return values_compared_; }
   const std::vector<Metric>& metrics() const { return metrics_; }
+  const std::vector<Chart>& timelines() const { return timelines_; }
 
  private:
   void compared(const std::string& what, std::size_t count, const std::optional<std::string>& mismatch);
@@ -72,6 +74,7 @@ class Run {
   DeviceFacts gpu_;
   std::size_t values_compared_ = 0;
   std::vector<Metric> metrics_;
+  std::vector<Chart> timelines_;
 };
 
 }  // namespace shakedown

@@ -8,19 +8,9 @@
 #include <cuda_runtime.h>
 
 #include <shakedown/handles.hpp>
+#include <shakedown/run.hpp>
 
 namespace shakedown {
-
-struct Span {
-  std::string stage;
-  double begin_ms = 0;
-  double end_ms = 0;
-};
-
-struct Chart {
-  std::string title;
-  std::vector<Span> spans;
-};
 
 // A row for each stage of each chart, all on one scale.
 std::string draw_charts(const std::vector<Chart>& charts, int columns);
@@ -37,7 +27,8 @@ class Timeline {
 
   // The marks slow a pipeline down, so this is a run of its own, apart from the timed ones.
   void record(const std::string& title, const std::function<void()>& work);
-  void print() const;
+  // Draws what was recorded, and puts it into the result.
+  void report(Run& run) const;
 
  private:
   struct Marks {

@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include <shakedown/command_line.hpp>
+#include <shakedown/number.hpp>
+#include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
+
+#include "commands.hpp"
+#include "doctor_text.hpp"
+#include "selection.hpp"
+#include "terminal.hpp"
+
+namespace shakedown {
+
+int doctor_command(int argc, const char* const* argv) {
+  CommandLine line("shakedown doctor", "Say what this machine is, what works, and how to fix what doesn't.");
+  line.option("json", "[FILE]", "write the findings there too; - or no name is standard output")
+      .option("timeout", "SECONDS", "for each question to the driver, and each trial (default: 6 for each GPU)")
+      .flag("require-gpu", "count having no GPU as a fault");
+  std::vector<const char*> words(argv, argv + argc);
+  const auto option = std::find(words.begin(), words.end(), std::string_view("--json"));
+  if (option != words.end() && (option + 1 == words.end() || starts_with(option[1], "--")))
+    words.insert(option + 1, "-");
+  line.parse(static_cast<int>(words.size()), words.data());
+  if (line.has("help")) {
+    Terminal().print(line.help() + "\nExit code: 1 if it finds a fault, and otherwise 0, also with no GPU.\n");
+    return exit_passed;
+  }
+  std::optional<double> timeout;
+  if (const auto text = line.value("timeout")) timeout = parse_seconds("--timeout", *text, 3600);
+  std::optional<OutputFile> json;
+  if (const auto path = line.value("json")) json.emplace(*path);
+
+  Terminal terminal;
+  terminal.show_progress("Examining this machine...");
+  Children children;
+  const Evidence evidence = gather_evidence(children, beside_runner("helpers"), timeout);
+  const std::vector<Finding> findings = diagnose(evidence, line.has("require-gpu") || environment_requires_gpu());
+  terminal.print(doctor_text(evidence, findings));
+  if (json) json->write(doctor_json(evidence, findings));
+  return has_fault(findings) ? exit_failed : exit_passed;
+}
+
+}  // namespace shakedown

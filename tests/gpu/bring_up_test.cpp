@@ -1,0 +1,51 @@
+// The doctor and --expect on this machine, as it is and with faults put in.
+#include "real_gpu.hpp"
+
+namespace shakedown {
+namespace {
+
+const std::string runner = BIN_DIR "/shakedown";
+
+class BringUp : public RealGpu {
+ protected:
+  std::string doctor(const std::string& before, int code) const {
+    const Completed completed = run({"sh", "-c", before + R"( "$0" doctor --timeout 60 --json doctor.json)", runner});
+    std::cout << completed.out;
+    EXPECT_EQ(completed.code, code);
+    return completed.out;
+  }
+};
+
+TEST_F(BringUp, TheDoctorIsCleanAndWhatIsClaimedWorks) {
+  doctor("", 0);
+  const Json capabilities = read_json("doctor.json")["devices"][0]["capabilities"];
+  EXPECT_EQ(capabilities["gpu"]["working"], "yes");
+  for (const auto& entry : capabilities.items()) {
+    if (entry.value()["claimed"] != "yes" || entry.value()["working"] == "yes") continue;
+    EXPECT_THAT(entry.value()["message"].get<std::string>(), HasSubstr(" is missing: ")) << entry.key();
+  }
+}
+
+TEST_F(BringUp, TheDoctorNamesAnAddressLimit) {
+  EXPECT_THAT(doctor("ulimit -v 2097152;", 1), AllOf(HasSubstr("FAULT: address_space"), HasSubstr("'ulimit -v'")));
+  if (gpu.memory_bytes < (std::uint64_t{32} << 30)) return;
+  EXPECT_EQ(occurrences(doctor("ulimit -v 67108864;", 1), "FAULT: "), 1U);
+  EXPECT_EQ(read_json("doctor.json")["findings"][0]["kind"], "address_space");
+}
+
+TEST_F(BringUp, TheDoctorNamesTheStubAndAWrongVariable) {
+  EXPECT_THAT(doctor("CUDA_VISIBLE_DEVICES=99", 1), HasSubstr("FAULT: visible_devices"));
+  if (!std::filesystem::exists(DRIVER_STUB)) GTEST_SKIP() << "this toolkit has no stub";
+  std::filesystem::create_symlink(DRIVER_STUB, path("libcuda.so.1"));
+  EXPECT_THAT(doctor("LD_LIBRARY_PATH=$PWD:$LD_LIBRARY_PATH", 1), HasSubstr("FAULT: stub_library"));
+}
+
+TEST_F(BringUp, ThisMachineMeetsItsOwnReport) {
+  ASSERT_EQ(run({runner, "--device", "0", "vectorAdd", "peerAccess", "--json", "good.json"}).code, 0);
+  EXPECT_EQ(run({runner, "--device", "0", "vectorAdd", "peerAccess", "--expect", "good.json"}).code, 0);
+  environment["CUDA_VISIBLE_DEVICES"] = "";
+  EXPECT_EQ(run({runner, "vectorAdd", "--expect", "good.json"}).code, 1);
+}
+
+}  // namespace
+}  // namespace shakedown
