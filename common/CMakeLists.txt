@@ -14,8 +14,8 @@ add_library(shakedown_core STATIC
   core/src/text.cpp
   core/src/verdict.cpp)
 shakedown_configure_target(shakedown_core)
-target_include_directories(shakedown_core PUBLIC core/include)
-target_link_libraries(shakedown_core PRIVATE shakedown_text cxxopts::cxxopts ${CMAKE_DL_LIBS})
+target_include_directories(shakedown_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/core/include>)
+target_link_libraries(shakedown_core PRIVATE $<BUILD_INTERFACE:shakedown_text> $<BUILD_INTERFACE:cxxopts::cxxopts> ${CMAKE_DL_LIBS})
 set_source_files_properties(core/src/command_line.cpp PROPERTIES COMPILE_DEFINITIONS CXXOPTS_NO_REGEX)
 math(EXPR toolkit_version "${CUDAToolkit_VERSION_MAJOR} * 1000 + ${CUDAToolkit_VERSION_MINOR} * 10")
 target_compile_definitions(shakedown_core
@@ -37,5 +37,6 @@ add_library(shakedown_sample STATIC
   sample/src/timeline.cpp
   sample/src/timing.cpp)
 shakedown_configure_target(shakedown_sample)
-target_include_directories(shakedown_sample PUBLIC sample/include)
-target_link_libraries(shakedown_sample PUBLIC shakedown_core CUDA::cudart_static PRIVATE shakedown_text)
+target_include_directories(shakedown_sample PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/sample/include>)
+target_link_libraries(shakedown_sample PUBLIC shakedown_core CUDA::cudart_static PRIVATE $<BUILD_INTERFACE:shakedown_text>)
+add_library(Shakedown::sample ALIAS shakedown_sample)

@@ -85,7 +85,7 @@ bool count_to(const Json& target, const Json& from, std::size_t& count) {
 
 }  // namespace
 
-Document::Document(std::string path, const std::string& kind, std::size_t mebibyte_limit)
+Document::Document(std::string path, const std::string& kind, std::size_t mebibyte_limit, Origin origin)
     : path_(std::move(path)), text_(read_text_file(path_, kind, mebibyte_limit)) {
   if (const std::size_t at = text_.find('\0'); at != std::string::npos)
     refuse_at(at, "it has a zero byte: is it text?");
@@ -95,6 +95,8 @@ Document::Document(std::string path, const std::string& kind, std::size_t mebiby
     refuse_at(stop.offset, stop.cause);
   }
   root_ = Json::parse(text_, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  if (!root_.is_object()) refuse(root_, format("this is no {}: it is not an object", kind));
+  if (origin == Origin::foreign) return;
   if (!root_.contains("format")) refuse(root_, format("this is no {}: it has no 'format' field", kind));
   const Json& version = root_["format"];
   if (version == 1) return;

@@ -14,8 +14,9 @@ inline constexpr std::size_t document_key_limit = 1000;  // in one object
 
 class Document {
  public:
-  // `kind` says what the file should be, as in "board profile". It must be an object, of format 1.
-  Document(std::string path, const std::string& kind, std::size_t mebibyte_limit);
+  // `kind` says what the file should be, as in "board profile". It must be an object and, if it is ours, of format 1.
+  enum class Origin { ours, foreign };
+  Document(std::string path, const std::string& kind, std::size_t mebibyte_limit, Origin origin = Origin::ours);
 
   const Json& root() const { return root_; }
   // `where` is a part of `root()`.

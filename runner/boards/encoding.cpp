@@ -68,7 +68,8 @@ std::string read_text_file(const std::string& path, const std::string& kind, std
   if (!file) throw unreadable();
   std::string bytes;
   std::array<char, std::size_t{64} << 10> buffer;
-  while (const std::size_t size = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
+  for (std::size_t size = buffer.size(); size == buffer.size();) {
+    size = std::fread(buffer.data(), 1, buffer.size(), file.get());
     check_size(bytes.append(buffer.data(), size).size());
   }
   if (std::ferror(file.get()) != 0) throw unreadable();

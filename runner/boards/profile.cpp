@@ -154,6 +154,7 @@ Profile profile_of(const DeviceFacts& gpu, const std::string& board, const std::
 
 std::string profile_json(const Profile& profile) {
   std::vector<std::string> lines;  // a fact to a line, so that two files can be compared with diff
+  lines.reserve(profile.facts.size());
   for (const auto& [name, fact] : profile.facts) {
     lines.push_back(format(R"(    "{}": {{"value": {}, "source": {}}})", name,
                            fact.value ? std::to_string(*fact.value) : "null", json_text(fact.source)));

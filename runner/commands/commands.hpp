@@ -8,6 +8,7 @@ int run_command(int argc, const char* const* argv);
 int list_command(int argc, const char* const* argv);
 int doctor_command(int argc, const char* const* argv);
 int report_command(int argc, const char* const* argv);
+int fleet_command(int argc, const char* const* argv);
 int boards_command(int argc, const char* const* argv);
 int exec_command(int argc, const char* const* argv);
 int audit_command(int argc, const char* const* argv);

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstring>
 
 #include <shakedown/output_file.hpp>
@@ -81,19 +80,17 @@ int exec_command(int argc, const char* const* argv) {
       .option("fail", "CALL[:N]", "make the first, or Nth, such call of the runtime or the driver fail")
       .option("drop", "CALL[:N]", "make that launch or copy do nothing, and report success")
       .option("json", "FILE", "write the refusals and the changed answers there; - is standard output");
-  const char* const* end = argv + argc;
-  const char* const* dashes = std::find(argv, end, std::string_view("--"));
-  line.parse(static_cast<int>(dashes - argv), argv);
+  const std::vector<std::string> program = line.parse_up_to_dashes(argc, argv);
   if (line.has("help")) {
     Terminal().print(line.help() + "\nExit code: the program's, or 125 if that is 0 and nothing was emulated.\n");
     return exit_passed;
   }
-  if (!line.operands().empty() || end - dashes < 2) throw UsageError("exec needs '-- PROGRAM', after its own options");
+  if (!line.operands().empty() || program.empty()) throw UsageError("exec needs '-- PROGRAM', after its own options");
 
   const Injection injection = read_injection(line);
   std::optional<OutputFile> json;
   if (const auto path = line.value("json")) json.emplace(*path);
-  return execute({dashes + 1, end}, injection, json);
+  return execute(program, injection, json);
 }
 
 }  // namespace shakedown

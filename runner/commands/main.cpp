@@ -22,7 +22,7 @@ struct NamedCommand {
   int (*call)(int argc, const char* const* argv);
 };
 
-constexpr std::array<NamedCommand, 7> commands{{
+constexpr std::array<NamedCommand, 8> commands{{
     {"run", "run samples, each in its own process (the default)", run_command},
     {"list", "list the samples and their needs, or what would run on a board", list_command},
     {"doctor", "say what this machine is, what works, and how to fix what doesn't", doctor_command},
@@ -30,6 +30,7 @@ constexpr std::array<NamedCommand, 7> commands{{
     {"exec", "run any CUDA program with this GPU cut down to a board", exec_command},
     {"audit", "check that each sample's needs are exact, and that it notices faults", audit_command},
     {"report", "turn a saved report into other formats, or many into one table", report_command},
+    {"fleet", "run on many hosts, through Slurm or ClusterShell, and print that table", fleet_command},
 }};
 
 std::string overview() {

@@ -49,7 +49,7 @@ int tabulate(const std::vector<std::string>& paths, const ReportFiles& files) {
     try {
       report = read_report(path);
     } catch (const UsageError& error) {
-      fleet.add_unreadable(path, error.what());
+      fleet.add_unreadable({path, path}, error.what());
     }
     if (report) fleet.add(path, *report);
   }

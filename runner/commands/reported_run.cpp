@@ -7,6 +7,7 @@
 #include <shakedown/platform.hpp>
 
 #include "escape.hpp"
+#include "foreign.hpp"
 #include "machine.hpp"
 #include "selection.hpp"
 
@@ -39,7 +40,7 @@ RunOptions read_run_options(const CommandLine& line) {
 }
 
 ReportedRun::ReportedRun(const CommandLine& line, RunOptions options, const std::string& runner)
-    : files_(line, {options.as, options.expect, options.known_failures}) {
+    : files_(line, {options.as, options.expect, options.known_failures, options.selection.foreign_args}) {
   report.options = std::move(options);
   report.time = utc_now();
   style_.colour = terminal_.colour();
@@ -64,8 +65,10 @@ int ReportedRun::perform(const std::function<void(Children&)>& steps) {
 }
 
 std::vector<Program> ReportedRun::find_programs_and_gpus(Children& children) {
+  const Selection& selection = report.options.selection;
   const double timeout = report.options.timeout_seconds();
-  std::vector<Program> programs = discover(children, report.options.selection, timeout);
+  std::vector<Program> programs =
+      selection.foreign ? discover_foreign(selection) : discover(children, selection, timeout);
   check_required_names(programs, report.options);
   const Survey survey = survey_machine(children, std::max(timeout, shortest_survey_timeout));
   report.machine = survey.machine;

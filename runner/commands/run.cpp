@@ -1,8 +1,10 @@
 #include <shakedown/number.hpp>
 #include <shakedown/text.hpp>
 
+#include "command_words.hpp"
 #include "commands.hpp"
 #include "expectation.hpp"
+#include "foreign.hpp"
 #include "journal_text.hpp"
 #include "known_failures.hpp"
 #include "machine.hpp"
@@ -22,6 +24,9 @@ CommandLine run_command_line() {
       .option("speed-tolerance", "PERCENT",
               "with --bench, how far below the good unit's speed is allowed (default: 10)")
       .option("known-failures", "FILE", "failures that stay visible, and don't fail the run")
+      .option("foreign", "DIR", "run the programs below that folder, and judge them by their exit codes")
+      .option("foreign-args", "FILE", "their arguments, as in the test_args.json of NVIDIA's samples")
+      .option("launcher", "PREFIX", "start each sample through this, such as qemu-aarch64 or compute-sanitizer")
       .flag("bench", "full sizes and timings, one sample at a time on each GPU")
       .flag("preflight", "first check that the default pools can reserve their addresses, and stop if not")
       .option("as", "BOARD", "cut the GPU down to that board, or to the profile in that file (default: $SHAKEDOWN_AS)");
@@ -35,6 +40,16 @@ std::string named_input(const CommandLine& line, const std::string& option) {
   return line.value(option).value_or("");
 }
 
+void read_foreign_options(const CommandLine& line, Selection& selection) {
+  selection.foreign = line.value("foreign").has_value();
+  selection.foreign_args = named_input(line, "foreign-args");
+  if (!selection.foreign && !selection.foreign_args.empty()) throw UsageError("--foreign-args needs --foreign DIR");
+  if (!selection.foreign) return;
+  if (!selection.default_dir) throw UsageError("--foreign and --samples-dir can't be used together");
+  selection.samples_dir = named_input(line, "foreign");
+  selection.default_dir = false;
+}
+
 RunOptions read_options(const CommandLine& line) {
   RunOptions options = read_run_options(line);
   if (const auto text = line.value("repeat")) {
@@ -45,6 +60,8 @@ RunOptions read_options(const CommandLine& line) {
     options.speed_tolerance = parse_percentage("--speed-tolerance", *text);
   options.expect = named_input(line, "expect");
   options.known_failures = named_input(line, "known-failures");
+  read_foreign_options(line, options.selection);
+  if (line.value("launcher")) options.selection.launcher = command_words("--launcher", named_input(line, "launcher"));
   options.bench = line.has("bench");
   options.preflight = line.has("preflight");
   options.required = line.values("require");
@@ -71,7 +88,10 @@ class RunCommand {
     if (injection_) emulate(*injection_->board, report_.machine);  // so that even a report that ends here says so
     std::vector<Program> programs = run_.find_programs_and_gpus(children);
     if (injection_) emulate(*injection_->board, report_.machine);
-    for (Program& program : programs) program.injection = injection_;
+    for (Program& program : programs) {
+      program.injection = injection_;
+      if (program.foreign) check_foreign_needs(options_, report_.machine, program);
+    }
 
     const std::vector<Job> jobs = plan_jobs(programs, options_, report_.machine);
     std::vector<Result> unmet = unmet_demands(programs, options_, report_.machine);

@@ -27,7 +27,8 @@ void FaultInjector::enter(std::string_view name, const Signature* signature, voi
     if (!fault_->drop) journal_.add({Kind::injected});
   }
   const bool allocates = signature != nullptr && is_allocation(signature->action());
-  if (struck_at == 0 || !(work || (allocates && !fault_->drop))) return;
+  const bool must_have_no_effect = work || (allocates && !fault_->drop);
+  if (struck_at == 0 || !must_have_no_effect) return;
   signature->spoil(arguments);
   spoiled_at = depth;
   if (fault_->drop) journal_.add({Kind::injected});

@@ -21,17 +21,9 @@ constexpr double longest_describe_seconds = 10;
 constexpr std::size_t describes_at_once = 8;
 
 bool matches(const std::string& pattern, const std::string& name) {
-  return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
-}
-
-bool is_program(const fs::directory_entry& entry) {
-  const std::string name = entry.path().filename();
-  if (matches_any({".*", "*.so", "*.so.*"}, name)) return false;
-  std::error_code error;
-  const fs::file_status status = entry.status(error);
-  if (status.type() == fs::file_type::not_found) return true;  // a dangling link must fail, not vanish
-  const fs::perms executable = fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
-  return fs::is_regular_file(status) && (status.permissions() & executable) != fs::perms::none;
+  if (pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
+  const std::size_t run = name.rfind(".run");  // a foreign program's name stands for all its runs
+  return run != std::string::npos && matches(pattern, name.substr(0, run));
 }
 
 std::vector<std::string> programs_in(const std::string& folder) {
@@ -63,6 +55,16 @@ void read_description(const Outcome& outcome, Program& program) {
 }
 
 }  // namespace
+
+bool is_program(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  if (matches_any({".*", "*.so", "*.so.*", "*.a", "*.dll", "*.dylib"}, name)) return false;
+  std::error_code error;
+  const fs::file_status status = entry.status(error);
+  if (status.type() == fs::file_type::not_found) return true;  // a dangling link must fail, not vanish
+  const fs::perms executable = fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec;
+  return fs::is_regular_file(status) && (status.permissions() & executable) != fs::perms::none;
+}
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name) {
   return std::any_of(patterns.begin(), patterns.end(),
@@ -105,7 +107,12 @@ std::vector<Program> discover(Children& children, const Selection& selection, do
         {{program.path, "--describe"}, {}, std::min(timeout_seconds, longest_describe_seconds), /*errors_apart=*/true});
   }
   const std::vector<Outcome> outcomes = children.run_all(commands, describes_at_once);
-  for (std::size_t i = 0; i < programs.size(); ++i) read_description(outcomes[i], programs[i]);
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    // Only a launcher that the program can't start without, such as qemu. Others may add to its output.
+    const bool needs_launcher = outcomes[i].ending.kind == Ending::Kind::not_started && !selection.launcher.empty();
+    commands[i].argv.insert(commands[i].argv.begin(), selection.launcher.begin(), selection.launcher.end());
+    read_description(needs_launcher ? children.run_all({commands[i]}, 1).front() : outcomes[i], programs[i]);
+  }
   return programs;
 }
 

@@ -1,6 +1,7 @@
 // Finds the samples in a folder, and asks each what it is.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,10 +21,14 @@ struct Program {
   std::vector<std::string> uses_if_present = {};
   std::vector<std::string> arguments = {};  // before those of the contract
   std::optional<Injection> injection = {};
+  bool foreign = false;  // it gets no other arguments, runs in its own folder, and is judged by its exit code
+  std::size_t min_gpus = 0;
   std::optional<Result> failure = {};  // if set, this is its verdict, and it is not run
 
   bool has_need(const std::string& need) const;
 };
+
+bool is_program(const std::filesystem::directory_entry& entry);
 
 bool matches_any(const std::vector<std::string>& patterns, const std::string& name);
 bool is_selected(const Selection& selection, const std::string& name);

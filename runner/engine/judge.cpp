@@ -75,6 +75,23 @@ Result judge(const Outcome& outcome, const std::optional<std::string>& result_fi
   return result;
 }
 
+Result judge_foreign(const Outcome& outcome) {
+  constexpr int waived_by_nvidias_samples = 2;
+  if (std::optional<Result> failure = judge_abnormal_end(outcome, "it")) return *failure;
+  const int code = outcome.ending.code;
+  Result result;
+  if (code == exit_passed) {
+    result.pass();
+  } else if (code == exit_waived || code == waived_by_nvidias_samples) {
+    result.waive({}, format("it waived itself, with exit code {}", code));
+  } else {
+    result.fail(Cause::exit_code, format("it exited with {}", code));
+  }
+  result.log = outcome.output;
+  result.seconds = outcome.ending.seconds;
+  return result;
+}
+
 void apply_demands(const RunOptions& options, Result& result) {
   if (result.status != Status::waived) return;
   const bool no_gpu = contains(result.missing, "gpu");

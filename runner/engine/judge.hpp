@@ -19,6 +19,8 @@ std::optional<Result> judge_abnormal_end(const Outcome& outcome, const std::stri
 
 Result judge(const Outcome& outcome, const std::optional<std::string>& result_file);
 
+Result judge_foreign(const Outcome& outcome);
+
 // Fails a waiver that --require-gpu or --require forbids.
 void apply_demands(const RunOptions& options, Result& result);
 

@@ -94,10 +94,10 @@ void check_required_names(const std::vector<Program>& programs, const RunOptions
 std::vector<Result> unmet_demands(const std::vector<Program>& programs, const RunOptions& options,
                                   const Machine& machine) {
   std::vector<Result> failures;
-  if (machine.devices.empty()) return failures;  // every sample's waiver fails then
+  if (machine.devices.empty()) return failures;  // every sample fails then
   for (const std::string& name : options.required) {
     const std::optional<Need> need = Need::named(name);
-    if (!need || any_needs(programs, name)) continue;
+    if (!need || (any_needs(programs, name) && !options.selection.foreign)) continue;
     for (const int device : chosen_devices(options, machine)) {
       const Answer answer = need->answer(machine.devices[device], SHAKEDOWN_TOOLKIT_VERSION);
       if (answer.is_yes()) continue;

@@ -20,6 +20,9 @@ struct Selection {
   bool default_dir = true;
   std::vector<std::string> patterns;
   std::vector<std::string> excludes;
+  bool foreign = false;           // the folder holds programs that don't follow the contract
+  std::string foreign_args = {};  // a file
+  std::vector<std::string> launcher = {};
 };
 
 struct RunOptions {
@@ -39,7 +42,7 @@ struct RunOptions {
   bool require_gpu = false;
   std::vector<std::string> required;
 
-  double timeout_seconds() const { return timeout.value_or(bench ? 600 : 120); }
+  double timeout_seconds() const { return timeout.value_or(bench || selection.foreign ? 600 : 120); }
   bool repeats() const { return duration || repeat > 1; }
 };
 

@@ -78,6 +78,11 @@ class Reader {
   void read_options(const Json& json, RunOptions& options) const {
     read(json, "command", options.command);
     read(json, "as", options.as);
+    read(json, "foreign", options.selection.foreign);
+    read(json, "foreign_args", options.selection.foreign_args);
+    read(json, "launcher", options.selection.launcher);
+    read(json, "samples_dir", options.selection.samples_dir);
+    options.selection.default_dir = !options.selection.foreign;  // where the samples were is no use on another machine
     read(json, "repeat", options.repeat);
     read(json, "duration", options.duration);
     read(json, "expect", options.expect);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "foreign.hpp"
 #include "judge.hpp"
 #include "scratch_folder.hpp"
 
@@ -71,15 +72,20 @@ class Schedule {
     const Job& job = running_[place];
     const RunOptions& options = report_.options;
     Command command;
-    command.argv = job.program->arguments;
-    command.argv.insert(command.argv.begin(), job.program->path);
-    command.argv.insert(command.argv.end(),
-                        {"--device", std::to_string(job.device), "--json", result_file(ids_[place])});
+    std::vector<std::string>& argv = command.argv = options.selection.launcher;
+    argv.push_back(job.program->path);
+    argv.insert(argv.end(), job.program->arguments.begin(), job.program->arguments.end());
+    command.timeout_seconds = options.timeout_seconds();
     command.environment = native_environment();
     if (job.program->injection) command.environment = job.program->injection->prepare(journal_file(ids_[place]));
-    if (options.bench) command.argv.emplace_back("--bench");
-    if (options.require_gpu) command.argv.emplace_back("--require-gpu");
-    command.timeout_seconds = options.timeout_seconds();
+    if (job.program->foreign) {
+      command.folder = std::filesystem::path(job.program->path).parent_path();
+      put_gpu_first(report_.machine, job.device, command.environment);
+      return command;
+    }
+    argv.insert(argv.end(), {"--device", std::to_string(job.device), "--json", result_file(ids_[place])});
+    if (options.bench) argv.emplace_back("--bench");
+    if (options.require_gpu) argv.emplace_back("--require-gpu");
     return command;
   }
 
@@ -91,7 +97,8 @@ class Schedule {
     }
     for (const auto& [id, outcome] : finished) {
       const auto place = std::find(ids_.begin(), ids_.end(), id) - ids_.begin();
-      Result result = judge(outcome, read_result_file(result_file(id)));
+      Result result =
+          running_[place].program->foreign ? judge_foreign(outcome) : judge(outcome, read_result_file(result_file(id)));
       const JournalEntries journal = read_journal(journal_file(id));
       if (running_[place].program->injection) demand_attachment(journal, result);
       for (const std::string& file : {result_file(id), journal_file(id)}) unlink(file.c_str());
@@ -105,6 +112,7 @@ class Schedule {
     result.sample = job.program->name;
     result.device = job.device;
     result.attempt = job.attempt;
+    result.by_exit_code = job.program->foreign;
     result.known_failure.clear();  // that is for the user to say, not the sample
     apply_demands(report_.options, result);
     observer_.review(job, journal, result);

@@ -51,11 +51,21 @@ std::string output_of(const Result& result) {
   return log;
 }
 
+std::string selection_options(const Selection& selection) {
+  std::string text;
+  if (!selection.default_dir)
+    text += (selection.foreign ? " --foreign " : " --samples-dir ") + shell_word(selection.samples_dir);
+  if (!selection.foreign_args.empty()) text += " --foreign-args " + shell_word(selection.foreign_args);
+  std::vector<std::string> launcher(selection.launcher.size());
+  std::transform(selection.launcher.begin(), selection.launcher.end(), launcher.begin(), shell_word);
+  return launcher.empty() ? text : text + " --launcher " + shell_word(join(launcher, " "));
+}
+
 std::string repeat_command(const Report& report, const Result& result, const ConsoleStyle& style) {
   const RunOptions& options = report.options;
   std::string command = shell_word(style.runner) + " " + shell_word(options.command);
   if (!options.as.empty()) command += " --as " + shell_word(options.as);
-  if (!options.selection.default_dir) command += " --samples-dir " + shell_word(options.selection.samples_dir);
+  command += selection_options(options.selection);
   if (several_gpus(report)) command += format(" --device {}", result.device);
   if (options.timeout) command += format(" --timeout {}", *options.timeout);
   if (!options.expect.empty()) command += " --expect " + shell_word(options.expect);
@@ -168,7 +178,7 @@ std::string console_result(const Report& report, const Result& result, const Con
   line += format("  {:6.2f} s", result.seconds);
 
   std::string note = one_line(cause_of(result));
-  if (result.status == Status::waived) note = "needs " + note;
+  if (result.status == Status::waived) note = result.missing.empty() ? one_line(result.message) : "needs " + note;
   if (result.status == Status::passed) note = report.options.bench ? one_line(speed_text(result)) : "";
   if (result.is_known_failure()) note += ", known";
   return line + (note.empty() ? "" : "  " + note) + "\n";

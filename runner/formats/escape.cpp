@@ -93,6 +93,11 @@ std::string shell_word(std::string_view text) {
     for (const char c : text) word += plain.find(c) != std::string_view::npos ? std::string(1, c) : hex_escape(c);
     return "$'" + word + "'";
   }
+  return posix_word(text);
+}
+
+std::string posix_word(std::string_view text) {
+  std::string word;
   for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
   return "'" + word + "'";
 }

@@ -19,5 +19,7 @@ std::string markdown_text(std::string_view text);
 std::string with_margin(std::string_view text, std::string_view margin);
 // One word for a shell. It is plain POSIX unless the text holds something unprintable, which needs $'...'.
 std::string shell_word(std::string_view text);
+// The same for any POSIX shell, and not for people: unprintable bytes stay as they are.
+std::string posix_word(std::string_view text);
 
 }  // namespace shakedown

@@ -55,6 +55,10 @@ std::string HostGroup::host_names() const {
 void Fleet::add(const std::string& file, const Report& report) {
   HostGroup host{{{shortened(report.machine.host, text_kept), file}}, hardware_of(report.machine), "", {}};
   if (!report.complete) host.problem = "the run is incomplete";
+  if (!report.complete && report.machine.architecture.empty() &&
+      !report.notes.empty()) {  // `fleet` wrote it, for the host
+    return add_unreadable(host.hosts.front(), shortened(report.notes.back(), text_kept));
+  }
   for (const Row& row : rows_of(report)) {  // the worst come first, and stay
     host.cells.emplace(shortened(row.result->sample, text_kept),
                        Cell{severity_of(*row.result), shortened(cause_of(*row.result), text_kept)});
@@ -66,8 +70,8 @@ void Fleet::add(const std::string& file, const Report& report) {
   join_or_found(std::move(host));
 }
 
-void Fleet::add_unreadable(const std::string& file, const std::string& why) {
-  join_or_found({{{file, file}}, "no report", why, {}});
+void Fleet::add_unreadable(const HostGroup::Host& host, const std::string& why) {
+  join_or_found({{host}, "no report", why, {}});
 }
 
 void Fleet::join_or_found(HostGroup host) {

@@ -39,7 +39,7 @@ class Fleet {
  public:
   // Throws a UsageError past the limit of samples.
   void add(const std::string& file, const Report& report);
-  void add_unreadable(const std::string& file, const std::string& why);
+  void add_unreadable(const HostGroup::Host& host, const std::string& why);
 
   std::vector<const HostGroup*> groups() const;  // the smallest first
   std::vector<std::string> samples() const;

@@ -34,6 +34,7 @@ const char* result_word(const Result& result) {
 std::string lava_text(const Report& report) {
   std::string text;
   if (!report.machine.emulating.empty()) text += test_case("emulated-as-" + report.machine.emulating, "unknown");
+  if (report.options.selection.foreign) text += test_case("verdicts-by-exit-code-alone", "unknown");
   for (const Result& result : report.results) {
     std::string id = result.sample;
     if (report.machine.devices.size() > 1) id += format("-gpu{}", result.device);

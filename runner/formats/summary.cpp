@@ -38,7 +38,7 @@ void remark_on_tallies(const Report& report, std::vector<std::string>& remarks) 
 
 std::string cause_of(const Result& result) {
   if (result.cause) return std::string(name_of(*result.cause));
-  return join(result.missing, ", ");
+  return result.missing.empty() ? "no stated need" : join(result.missing, ", ");
 }
 
 Summary summarize(const std::vector<Result>& results) {
@@ -88,6 +88,7 @@ std::string place_text(const Report& report, const std::string& sample, int devi
 
 std::vector<std::string> remarks_on(const Report& report) {
   std::vector<std::string> remarks;
+  if (report.options.selection.foreign) remarks.emplace_back("These verdicts rest on the exit code alone.");
   remark_on_tallies(report, remarks);
   const Tally total = report.total();
   if (total.total() > report.results.size()) {

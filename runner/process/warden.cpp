@@ -69,7 +69,7 @@ class Capture {
   argv.reserve(command.argv.size() + 1);
   for (const std::string& word : command.argv) argv.push_back(const_cast<char*>(word.c_str()));
   argv.push_back(nullptr);
-  execv(argv[0], argv.data());
+  if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execv(argv[0], argv.data());
   const int error = errno;
   write_all(start_failure, {reinterpret_cast<const char*>(&error), sizeof error});
   _exit(127);

@@ -21,6 +21,7 @@ struct Command {
   bool errors_apart = false;  // keep standard error out of `Outcome::output`
   std::size_t output_limit = std::size_t{64} << 10;
   Environment environment = {};
+  std::string folder = {};  // to run in, if not ours
 };
 
 struct Ending {

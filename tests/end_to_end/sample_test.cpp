@@ -30,7 +30,7 @@ TEST_F(Samples, HaveALessonAndPointOnlyToSamplesThatExist) {
 }
 
 TEST_F(Samples, LeaveNoNvidiaLibraryToTheLoader) {
-  Words programs{BIN_DIR "/shakedown", BIN_DIR "/helpers/preflight"};
+  Words programs{BIN_DIR "/shakedown", BIN_DIR "/helpers/preflight", BIN_DIR "/helpers/trials"};
   for (const std::string& name : sample_names()) programs.push_back(sample_path(name));
   environment["LD_TRACE_LOADED_OBJECTS"] = "1";
   for (const std::string& program : programs) {

@@ -1,9 +1,11 @@
 # Tests that need a GPU. Without one they are skipped, like the samples.
 
+option(SHAKEDOWN_BUILD_BROKEN_SAMPLES "Also build each sample with a fault, for the tests" ON)
+
 # Where there is no GPU there are many architectures, and PTX alone compiles several times faster.
 list(LENGTH CMAKE_CUDA_ARCHITECTURES architecture_count)
 if(architecture_count GREATER 3 AND NOT shakedown_gpus)
-  set(built_without_a_gpu ON)
+  set(SHAKEDOWN_BUILD_BROKEN_SAMPLES OFF)
   string(REGEX MATCH "[0-9]+" oldest "${CMAKE_CUDA_ARCHITECTURES}")
   set(CMAKE_CUDA_ARCHITECTURES ${oldest}-virtual)
 endif()

@@ -12,7 +12,7 @@ function(build_broken sample fault file from to)
     add_test(NAME Broken.${sample}.${fault} COMMAND ${CMAKE_COMMAND} -E false)
     return()
   endif()
-  if(built_without_a_gpu)
+  if(NOT SHAKEDOWN_BUILD_BROKEN_SAMPLES)
     return()  # these would double the time that the samples take to build, only to be skipped
   endif()
 

@@ -16,4 +16,4 @@ shakedown_add_gtest(unit ${sources} ${program_cache}/disk_cache.cpp ${fat_binary
 target_include_directories(unit_tests PRIVATE ${program_cache} ${PROJECT_SOURCE_DIR}/runner/inject)
 target_include_directories(unit_tests SYSTEM PRIVATE $<$<BOOL:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>)
 target_compile_definitions(unit_tests PRIVATE FAT_BINARY="${fat_binary}")
-target_link_libraries(unit_tests PRIVATE shakedown_doctor shakedown_sample)
+target_link_libraries(unit_tests PRIVATE shakedown_fleet shakedown_sample)

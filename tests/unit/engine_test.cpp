@@ -1,5 +1,6 @@
 #include <shakedown/suggest.hpp>
 #include "bounded_log.hpp"
+#include "engines.hpp"
 #include "judge.hpp"
 #include "plan.hpp"
 #include "random_text.hpp"
@@ -68,6 +69,12 @@ TEST(Suggest, FindsTyposCaseAndParts) {
 TEST(Select, TakesEachMatchOnceAndLeavesOutTheExcluded) {
   EXPECT_THAT(select_names({"b2", "a", "b1", "b[", "c"}, {"", true, {"b*", "b1", "a", "b["}, {"*2"}}),
               ElementsAre("a", "b1", "b["));
+}
+
+TEST(Slurm, CountsANodesGpusWhateverElseItHas) {
+  EXPECT_EQ(gpus_in_gres("gpu:h100:6(S:0,1),gpu:2,nic:4,shard:gpu:64"), 8);
+  EXPECT_EQ(gpus_in_gres("gpu:1g.10gb:7(S:0-1)"), 7);
+  EXPECT_EQ(gpus_in_gres("(null)"), 0);
 }
 
 struct Plan : testing::Test {

@@ -119,7 +119,7 @@ TEST_F(Formats, MarkdownHasMarkupOnlyWhereWePutIt) {
 TEST_F(Formats, PagesAreWellFormedWhateverTheText) {
   Fleet fleet;
   fleet.add("<a>", random_report(13));
-  fleet.add_unreadable("<b>", "<c>");
+  fleet.add_unreadable({"<a>", "<b>"}, "<c>");
   write("run.html", html_page(random_report(13)));
   write("fleet.html", fleet_html(fleet));
   const Completed counts =

@@ -1,5 +1,7 @@
 #include <shakedown/command_line.hpp>
 
+#include <algorithm>
+
 #include <cxxopts.hpp>
 
 #include <shakedown/result.hpp>
@@ -49,14 +51,22 @@ void CommandLine::parse(int argc, const char* const* argv) {
   } catch (const std::exception& error) {  // their common base has had several names
     throw UsageError(with_plain_quotes(error.what()));
   }
-  // Or `--json --bench` would write a file of that name, and drop the flag.
+  // Or `--json --bench` would write a file of that name, and drop the flag. With `--json=--bench` it is meant.
   for (const cxxopts::KeyValue& given : parser_->parsed.arguments()) {
-    if (given.value().rfind("--", 0) == 0) {
+    if (given.value().rfind("--", 0) == 0 &&
+        std::count(argv, argv + argc, "--" + given.key() + "=" + given.value()) == 0) {
       throw UsageError("--" + given.key() + " needs a value, and is followed by '" + given.value() + "'");
     }
   }
   if (!parser_->takes_operands && !operands().empty())
     throw UsageError("'" + operands().front() + "' is not an option");
+}
+
+std::vector<std::string> CommandLine::parse_up_to_dashes(int argc, const char* const* argv) {
+  const char* const* end = argv + argc;
+  const char* const* dashes = std::find(argv, end, std::string_view("--"));
+  parse(static_cast<int>(dashes - argv), argv);
+  return {dashes == end ? end : dashes + 1, end};
 }
 
 bool CommandLine::has(const std::string& flag) const { return parser_->parsed[flag].as<bool>(); }

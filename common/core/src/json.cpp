@@ -21,7 +21,7 @@ Enum enum_field(const Json& json, const char* field, std::optional<Enum> (*named
 
 // Other people's samples may write null for a field that they have no value for.
 template <class T>
-T field_or(const Json& json, const char* field, T fallback) {
+T field_or(const Json& json, const char* field, const T& fallback) {
   const auto found = json.find(field);
   return found == json.end() || found->is_null() ? fallback : found->get<T>();
 }
@@ -79,6 +79,7 @@ void to_json(Json& json, const Result& result) {
           {"message", result.message}, {"log", result.log},
           {"seconds", result.seconds}, {"metrics", metrics}};
   if (!result.explanation.empty()) json["explanation"] = result.explanation;
+  if (result.by_exit_code) json["by_exit_code"] = true;
   if (!result.known_failure.empty()) json["known_failure"] = result.known_failure;
   for (const Chart& chart : result.timelines) json["timelines"].push_back(chart_json(chart));
 }
@@ -96,6 +97,7 @@ void from_json(const Json& json, Result& result) {
   result.log = field_or<std::string>(json, "log", "");
   result.seconds = field_or(json, "seconds", 0.0);
   result.known_failure = field_or<std::string>(json, "known_failure", "");
+  result.by_exit_code = field_or(json, "by_exit_code", false);
   result.timelines.clear();
   for (const Json& chart : field_or(json, "timelines", Json::array())) result.timelines.push_back(chart_of(chart));
   result.metrics.clear();

@@ -18,9 +18,11 @@ Library load_toolkit_library(const std::string& name) {
   Library on_search_path = load_library(soname);
   if (on_search_path.installed) return on_search_path;
   // A toolkit's own folders are often not on the loader's path. CUPTI has had several places in one.
-  for (const char* folder : {"/", "/../extras/CUPTI/lib64/", "/../../../extras/CUPTI/lib64/"}) {
-    Library in_toolkit = load_library(SHAKEDOWN_TOOLKIT_LIBRARY_DIR + (folder + soname));
-    if (in_toolkit.installed) return in_toolkit;
+  for (const char* toolkit : {SHAKEDOWN_TOOLKIT_LIBRARY_DIR, "/usr/local/cuda/lib64"}) {
+    for (const char* folder : {"/", "/../extras/CUPTI/lib64/", "/../../../extras/CUPTI/lib64/"}) {
+      Library in_toolkit = load_library(toolkit + (folder + soname));
+      if (in_toolkit.installed) return in_toolkit;
+    }
   }
   return on_search_path;
 }

@@ -21,6 +21,8 @@ class CommandLine {
 
   // Throws a UsageError.
   void parse(int argc, const char* const* argv);
+  // The same, and returns the words after "--", which are for another program.
+  std::vector<std::string> parse_up_to_dashes(int argc, const char* const* argv);
 
   bool has(const std::string& flag) const;
   std::optional<std::string> value(const std::string& option) const;  // the last one given

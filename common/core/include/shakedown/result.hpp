@@ -68,6 +68,7 @@ struct Result {
   double seconds = 0;
   std::vector<Metric> metrics;
   std::vector<Chart> timelines;
+  bool by_exit_code = false;  // of a program that doesn't follow the contract
   std::string known_failure;  // the user's reason for expecting it to fail
 
   bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }

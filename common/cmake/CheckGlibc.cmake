@@ -1,0 +1,20 @@
+# CPack runs this on the staged files. A package must start on JetPack 6, whose libraries are Ubuntu 22.04's.
+set(newest_GLIBC 2.35)
+set(newest_GLIBCXX 3.4.30)
+set(newest_CXXABI 1.3.13)
+
+file(GLOB_RECURSE files ${CPACK_TEMPORARY_DIRECTORY}/*)
+list(FILTER files INCLUDE REGEX "/lib/shakedown/(shakedown|(helpers|samples)/[^/]+)$")
+if(NOT files)
+  message(FATAL_ERROR "There is no program in ${CPACK_TEMPORARY_DIRECTORY}.")
+endif()
+foreach(file IN LISTS files)
+  file(STRINGS ${file} versions REGEX "^(GLIBC|GLIBCXX|CXXABI)_[0-9.]+$")
+  foreach(version IN LISTS versions)
+    string(REGEX MATCH "(.*)_(.*)" parts ${version})
+    if(CMAKE_MATCH_2 VERSION_GREATER newest_${CMAKE_MATCH_1})
+      message(FATAL_ERROR "${file} needs ${version}, which JetPack 6 lacks. "
+        "Make the package on Debian 12 or Ubuntu 22.04, or use 'cmake --install' for this machine alone.")
+    endif()
+  endforeach()
+endforeach()

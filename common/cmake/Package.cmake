@@ -1,0 +1,47 @@
+# `cmake --install` and CPack. The runner looks for all else beside itself, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+set(home lib/shakedown)
+get_property(samples GLOBAL PROPERTY shakedown_samples)
+set_target_properties(shakedown PROPERTIES EXPORT_NAME runner)
+set_target_properties(shakedown_core PROPERTIES EXPORT_NAME core)
+set_target_properties(shakedown_sample PROPERTIES EXPORT_NAME sample)
+
+install(TARGETS shakedown shakedown_core shakedown_sample EXPORT Shakedown DESTINATION ${home} INCLUDES DESTINATION include)
+install(TARGETS shakedown_preflight shakedown_trials shakedown_inject DESTINATION ${home}/helpers)
+install(DIRECTORY runner/boards/profiles/ DESTINATION ${home}/boards)
+if(samples)
+  install(TARGETS ${samples} DESTINATION ${home}/samples)
+endif()
+file(CREATE_LINK ../${home}/shakedown ${PROJECT_BINARY_DIR}/CMakeFiles/shakedown SYMBOLIC)
+install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/shakedown DESTINATION bin)
+install(DIRECTORY docs samples DESTINATION share/doc/shakedown PATTERN __pycache__ EXCLUDE)
+install(FILES README.md DESTINATION share/doc/shakedown)
+
+# For find_package(Shakedown). The two headers that need fmt and nlohmann_json are no part of the harness.
+install(DIRECTORY common/core/include/ common/sample/include/ DESTINATION include REGEX "/(json|text).hpp$" EXCLUDE)
+install(EXPORT Shakedown NAMESPACE Shakedown:: FILE ShakedownTargets.cmake DESTINATION lib/cmake/Shakedown)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/ShakedownConfig.cmake.in CMakeFiles/ShakedownConfig.cmake @ONLY)
+write_basic_package_version_file(CMakeFiles/ShakedownConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/ShakedownConfig.cmake ${PROJECT_BINARY_DIR}/CMakeFiles/ShakedownConfigVersion.cmake
+  ${CMAKE_CURRENT_LIST_DIR}/AddSample.cmake ${CMAKE_CURRENT_LIST_DIR}/launch.sh DESTINATION lib/cmake/Shakedown)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_NAME shakedown-cuda${CUDAToolkit_VERSION_MAJOR})
+set(CPACK_PACKAGE_FILE_NAME ${CPACK_PACKAGE_NAME}-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+if(NOT CMAKE_CUDA_ARCHITECTURES STREQUAL shakedown_all_architectures)  # it must not pass for the whole thing
+  string(REGEX REPLACE "-real|-virtual" "" only "${CMAKE_CUDA_ARCHITECTURES}")
+  string(MAKE_C_IDENTIFIER "only_sm_${only}" only)
+  string(APPEND CPACK_PACKAGE_FILE_NAME -${only})
+endif()
+set(CPACK_PACKAGE_CONTACT "The Shakedown project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE amd64)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+endif()
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.35), libstdc++6 (>= 12)")
+set(CPACK_DEBIAN_PACKAGE_PROVIDES shakedown)
+set(CPACK_DEBIAN_PACKAGE_CONFLICTS shakedown)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/CheckGlibc.cmake)
+include(CPack)

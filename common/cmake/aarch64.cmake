@@ -1,0 +1,25 @@
+# Cross-builds for aarch64: with Debian's cross compiler and NVIDIA's cross toolkit, or in a Yocto SDK's environment.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+
+if(DEFINED ENV{OECORE_TARGET_SYSROOT})
+  # The SDK's CXX is the compiler and its flags. CMake reads that by itself, but nvcc takes them apart.
+  set(CMAKE_SYSROOT $ENV{OECORE_TARGET_SYSROOT})
+  separate_arguments(host_flags UNIX_COMMAND "$ENV{CXX}")
+  list(POP_FRONT host_flags host_compiler)
+  list(TRANSFORM host_flags PREPEND -Xcompiler=)
+  list(JOIN host_flags " " CMAKE_CUDA_FLAGS_INIT)
+  set(libraries ${CMAKE_SYSROOT})
+else()
+  set(host_compiler aarch64-linux-gnu-g++)
+  set(CMAKE_CXX_COMPILER ${host_compiler} CACHE FILEPATH "C++ compiler")
+  set(libraries /usr/aarch64-linux-gnu)
+endif()
+if(NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX})
+  set(CMAKE_CUDA_HOST_COMPILER ${host_compiler})
+endif()
+
+find_program(SHAKEDOWN_QEMU qemu-aarch64 NO_CMAKE_FIND_ROOT_PATH)
+if(SHAKEDOWN_QEMU)
+  set(CMAKE_CROSSCOMPILING_EMULATOR ${SHAKEDOWN_QEMU} -L ${libraries})
+endif()

@@ -1,0 +1,26 @@
+// Runs Shakedown on each host, and gathers the reports.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "engines.hpp"
+#include "fleet.hpp"
+
+namespace shakedown {
+
+struct Gathering {
+  std::string remote = "shakedown";
+  Words run_arguments;
+  double timeout_seconds = 1800;
+  std::size_t at_once = 64;
+  std::string folder;  // gets HOST.json for every host
+  std::function<void(std::size_t done)> progress;
+};
+
+// A host that gives no report gets an incomplete one that says why. Returns the signal that interrupted it, or 0.
+int gather(Children& children, const Engine& engine, const Gathering& gathering);
+
+Fleet read_gathered(const Words& hosts, const std::string& folder);
+
+}  // namespace shakedown

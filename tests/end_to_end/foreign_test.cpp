@@ -1,0 +1,89 @@
+// --foreign and --launcher.
+#include "runner_fixture.hpp"
+
+namespace shakedown {
+namespace {
+
+class Foreign : public RunnerFixture {
+ protected:
+  void SetUp() override { use_driver(full_gpu); }
+  void add(const std::string& name, const std::string& body) {
+    write_program("suite/" + name, "#!/bin/sh\n" + body + "\n");
+  }
+  Completed run_suite(Words arguments = {}) const {
+    arguments.insert(arguments.begin(), {runner, "--foreign", "suite/", "--json", "report.json"});
+    return run(arguments);
+  }
+};
+
+TEST_F(Foreign, FindsProgramsAloneAndGoesByTheirExitCodes) {
+  add("a/b/good", "[ -f data ] && [ $# = 0 ]");
+  write("suite/a/b/data", "");
+  add("two", "exit 2");
+  add("skips.sh", "exit 77");
+  add("x/twin", "echo why; exit 3");
+  add("y/twin", "kill -SEGV $$");
+  for (const char* name : {"libx.so", "libx.so.1", "x.dll", "CMakeFiles/3.22/a.out", ".git/hooks/x"})
+    add(name, "exit 1");
+  const Completed completed = run_suite({"--junit", "junit.xml", "--html", "page.html"});
+  EXPECT_EQ(
+      verdicts(),
+      (Verdicts{
+          {"good", "passed"}, {"two", "waived"}, {"skips", "waived"}, {"x/twin", "exit_code"}, {"y/twin", "crash"}}));
+  EXPECT_THAT(completed.out, AllOf(HasSubstr("| why"), HasSubstr("run --foreign suite/ x/twin")));
+  EXPECT_EQ(report()["results"][0]["by_exit_code"], true);
+  for (const std::string& text :
+       {completed.out, read("junit.xml"), read("page.html"), run({runner, "report", "report.json"}).out}) {
+    EXPECT_THAT(text, HasSubstr("exit code alone"));
+  }
+}
+
+TEST_F(Foreign, ReadsNvidiasFileOfArguments) {
+  for (const char* name : {"skipped", "pair", "once", "thrice"}) add(name, R"([ "$1" = 'a $b;' ])");
+  write("test_args.json", R"({"skipped": {"skip": true}, "pair": {"min_gpus": 2}, "absent": 1,
+    "once": {"args": ["a $b;"], "runs": [{}], "skip": 0, "other": 1},
+    "thrice": {"runs": [{"args": ["a $b;"]}, {"args": []}, {"skip": "yes"}]}})");
+  EXPECT_THAT(run_suite({"--foreign-args", "test_args.json"}).out,
+              AllOf(HasSubstr("test_args.json says to skip it"), HasSubstr("its min_gpus is 2, and CUDA sees 1")));
+  EXPECT_EQ(verdicts(), (Verdicts{{"skipped", "waived"},
+                                  {"pair", "waived"},
+                                  {"once", "passed"},
+                                  {"thrice.run1", "passed"},
+                                  {"thrice.run2", "exit_code"},
+                                  {"thrice.run3", "waived"}}));
+  EXPECT_EQ(run_suite({"--foreign-args", "test_args.json", "--exclude", "thrice"}).code, 0);
+
+  write("test_args.json", "{\"once\":\n{\"args\": \"a\"}}");
+  EXPECT_THAT(run_suite({"--foreign-args", "test_args.json"}).err,
+              HasSubstr("test_args.json:2: 'args' must be of type array"));
+  EXPECT_EQ(run_suite({"--foreign-args", "absent.json"}).code, exit_usage);
+}
+
+TEST_F(Foreign, RunsOnEachGpuAndMeetsDemands) {
+  add("a", "echo $CUDA_VISIBLE_DEVICES");
+  use_driver(full_gpu + "count=2");
+  run_suite({"--device", "1"});
+  EXPECT_THAT(report()["results"][0]["log"].get<std::string>(), testing::MatchesRegex("GPU-a1.*,GPU-a0.*"));
+  write("good.json", read("report.json"));
+  add("a", "exit 2");
+  EXPECT_EQ(run_suite().code, 0);
+  EXPECT_EQ(run_suite({"--expect", "good.json"}).code, 1);
+  environment["CUDA_VISIBLE_DEVICES"] = "";
+  EXPECT_EQ(run_suite({"--require-gpu"}).code, 1);
+}
+
+TEST_F(Foreign, ALauncherStartsEachSampleAndItsExitCodeCounts) {
+  add_sample("a", "pass");
+  write_program("my tool", "#!/bin/sh\necho \"tool $1\"; code=$2; shift 2; \"$@\"; exit $code\n");
+  EXPECT_EQ(run_fakes({"--launcher", "'./my tool' 'x y' 0"}).code, 0);
+  EXPECT_EQ(report()["results"][0]["log"], "tool x y\n");
+  EXPECT_THAT(run_fakes({"--launcher", "'./my tool' x 1"}).out,
+              AllOf(HasSubstr("1 failed"), HasSubstr(" --launcher ")));
+  for (const char* bad : {"no-such-tool", "'open", "env | tee", "$(touch made)", " "}) {
+    EXPECT_EQ(run_fakes({"--launcher", bad}).code, exit_usage) << bad;
+  }
+  EXPECT_FALSE(exists("made"));
+}
+
+}  // namespace
+}  // namespace shakedown
