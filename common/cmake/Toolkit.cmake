@@ -65,6 +65,11 @@ shakedown_default_architectures("${shakedown_gpus}")
 shakedown_write_resource_file("${shakedown_gpus}")
 
 enable_language(CUDA)
+if(CMAKE_CROSSCOMPILING)  # take the libraries that nvcc would link: CMake may come on this machine's own first
+  set(where PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  find_library(CUDA_CUDART cudart ${where})
+  find_library(CUDA_cudart_static_LIBRARY cudart_static ${where})
+endif()
 find_package(CUDAToolkit 12.2 REQUIRED)
 message(STATUS "CUDA ${CUDAToolkit_VERSION}, for architectures ${CMAKE_CUDA_ARCHITECTURES}")
 list(GET CUDAToolkit_INCLUDE_DIRS 0 shakedown_cuda_include_dir)

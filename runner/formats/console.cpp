@@ -102,7 +102,7 @@ std::vector<Repeated> fold_repeats(const Group& group) {
 }
 
 std::string title_of(const Report& report, const Repeated& repeated) {
-  const std::string place = one_line(place_text(report, repeated.first->sample, repeated.first->device));
+  std::string place = one_line(place_text(report, repeated.first->sample, repeated.first->device));
   if (!report.options.repeats()) return place;
   const std::size_t attempts = report.tallies.at({repeated.first->sample, repeated.first->device}).total();
   const bool all_listed = report.total().total() == report.results.size();
