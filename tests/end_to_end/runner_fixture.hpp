@@ -7,8 +7,6 @@
 
 namespace shakedown {
 
-inline const std::string runner = BIN_DIR "/shakedown";
-
 class RunnerFixture : public Sandbox {
  protected:
   // `body` can call `pass`, `waive NEED` and `fail`, and read $json, $device and $arguments.

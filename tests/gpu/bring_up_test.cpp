@@ -4,8 +4,6 @@
 namespace shakedown {
 namespace {
 
-const std::string runner = BIN_DIR "/shakedown";
-
 class BringUp : public RealGpu {
  protected:
   std::string doctor(const std::string& before, int code) const {

@@ -17,7 +17,7 @@ class Emulated : public RealGpu {
   }
 
   Completed exec(const std::string& board, Words program) {
-    program.insert(program.begin(), {BIN_DIR "/shakedown", "exec", "--as", board, "--json", "exec.json", "--"});
+    program.insert(program.begin(), {runner, "exec", "--as", board, "--json", "exec.json", "--"});
     Completed completed = run(program);
     std::cout << completed.out << completed.err;
     return completed;
@@ -55,12 +55,12 @@ class EveryBoard : public Emulated, public testing::WithParamInterface<const cha
 
 TEST_P(EveryBoard, FailsNothingAndAgreesWithItsPrediction) {
   const Completed completed =
-      run({BIN_DIR "/shakedown", "--as", GetParam(), "--device", "0", "--jobs", "4", "--json", "report.json"});
+      run({runner, "--as", GetParam(), "--device", "0", "--jobs", "4", "--json", "report.json"});
   EXPECT_EQ(completed.code, 0) << completed.out;
   EXPECT_THAT(read_json("report.json")["machine"]["emulating"].get<std::string>(), StartsWith(GetParam()));
 
   std::map<std::string, std::string> predictions;
-  const Json list = Json::parse(run({BIN_DIR "/shakedown", "list", "--as", GetParam(), "--json", "-"}).out);
+  const Json list = Json::parse(run({runner, "list", "--as", GetParam(), "--json", "-"}).out);
   for (const Json& sample : list["samples"]) predictions[sample["name"]] = sample["prediction"];
   for (const Result& result : results()) {
     const std::string& prediction = predictions.at(result.sample);
@@ -78,7 +78,7 @@ INSTANTIATE_TEST_SUITE_P(Emulated, EveryBoard,
                                          "jetson-orin-nano", "jetson-thor", "wsl2", "gh200", "h100"));
 
 TEST_F(Emulated, AsItsOwnCapturedProfileNothingChanges) {
-  ASSERT_EQ(run({BIN_DIR "/shakedown", "boards", "--capture", "mine.json"}).code, 0);
+  ASSERT_EQ(run({runner, "boards", "--capture", "mine.json"}).code, 0);
   EXPECT_EQ(exec("mine.json", {PLAIN_PROGRAM, "properties"}).code, 0);
   EXPECT_EQ(read_json("exec.json")["changed"], Json::array());
 }

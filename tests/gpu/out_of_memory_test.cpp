@@ -17,7 +17,7 @@ class RealShortage : public RealGpu {
     return run(
         {"sh", "-c",
          "ulimit -v " + std::to_string(gibibytes << 20) + R"(; exec "$0" --device 0 --json report.json )" + arguments,
-         BIN_DIR "/shakedown"});
+         runner});
   }
 
   // Leaves `spare` bytes. This process's exit gives the rest back.
@@ -62,7 +62,7 @@ TEST_F(RealShortage, ALimitTooLowToStartCudaIsAddressSpaceToo) {
 TEST_F(RealShortage, AGpuTooFullForAContextIsOutOfMemory) {
   if (gpu.takes_one_process()) GTEST_SKIP() << "the GPU takes one process";
   hold_all_but(32 << 20);
-  const Completed completed = run({BIN_DIR "/shakedown", "--device", "0", "vectorAdd", "cappedMemoryPool"});
+  const Completed completed = run({runner, "--device", "0", "vectorAdd", "cappedMemoryPool"});
   expect_one_explanation(
       completed, "2 FAILED: out_of_memory\n  Device memory ran out: nearly all of it is held, by other processes");
 }

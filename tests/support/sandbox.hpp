@@ -23,6 +23,8 @@ using testing::Not;
 using testing::StartsWith;
 using Words = std::vector<std::string>;
 
+inline const std::string runner = BIN_DIR "/shakedown";
+
 // Scripts for the scripted driver. Append words to change them.
 // The full GPU has every feature, and a compute capability that this build has code for.
 inline const std::string full_gpu =

@@ -171,7 +171,10 @@ class Guarded : public Journalled {
       make("cuStreamCreate", {address_of(&stream), CU_STREAM_NON_BLOCKING});
     make("cuMemAllocManaged", {address_of(&page), 4096, CU_MEM_ATTACH_GLOBAL});
   }
-  static std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uint64_t>(pointer); }
+  template <class T>
+  static std::uint64_t address_of(T* pointer) {
+    return reinterpret_cast<std::uint64_t>(pointer);
+  }
   // The kernel answers EFAULT where a touch would be a signal.
   bool is_open() const { return access(static_cast<const char*>(page), F_OK) == 0 || errno != EFAULT; }
 
