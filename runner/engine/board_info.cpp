@@ -26,6 +26,7 @@ std::string read_l4t() {
 }
 
 // `nvpmodel -q` would do, but it may need root. The modes' names differ from one module to the next.
+// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): nine digits can't overflow
 std::string read_power_mode() {
   int mode = 0;
   if (std::sscanf(read_system_line("/var/lib/nvpmodel/status").c_str(), "pmode:%9d", &mode) != 1) return "";
@@ -38,6 +39,7 @@ std::string read_power_mode() {
   }
   return format("mode {}", mode);
 }
+// NOLINTEND(bugprone-unchecked-string-to-number-conversion)
 
 }  // namespace
 

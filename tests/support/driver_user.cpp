@@ -17,5 +17,5 @@ int main(int argc, char** argv) {
   const int first = cuMemAlloc_v2(&address, std::size_t{4} << 30);
   const int second = cuMemAlloc_v2(&address, std::size_t{4} << 30);
   std::printf("%d SMs; %d %d %d\n", multiprocessors, first, second, cuMemPrefetchAsync(address, 1, 0, nullptr));
-  return argc > 1 ? std::atoi(argv[1]) : 0;
+  return argc > 1 ? std::strtol(argv[1], nullptr, 10) : 0;
 }

@@ -9,6 +9,6 @@
 
 extern "C" int open(const char* path, int flags, unsigned mode) {
   if (std::strstr(path, std::getenv("DENIED_NODE")) == nullptr) return syscall(SYS_openat, AT_FDCWD, path, flags, mode);
-  errno = std::atoi(std::getenv("DENIED_ERRNO"));
+  errno = std::strtol(std::getenv("DENIED_ERRNO"), nullptr, 10);
   return -1;
 }
