@@ -26,9 +26,12 @@ add_library(shakedown_sample STATIC
   sample/src/arguments.cpp
   sample/src/check.cpp
   sample/src/compare.cpp
+  sample/src/cublas_peer.cpp
   sample/src/data.cpp
   sample/src/driver_calls.cpp
+  sample/src/matrices.cpp
   sample/src/memory_probe.cpp
+  sample/src/nvjitlink_calls.cpp
   sample/src/nvrtc_calls.cpp
   sample/src/resources.cpp
   sample/src/run.cpp

@@ -29,6 +29,7 @@ const std::map<std::string, Range>& other_facts() {
       {"peer_count", {0, gpu_limit}},
       {"wsl", {0, 1}},
       {"nvrtc", {0, 1}},
+      {"nvJitLink", {0, 1}},
   };
   return facts;
 }
@@ -106,7 +107,9 @@ DeviceFacts Profile::gpu() const {
   gpu.peers.resize(number("peer_count"));
   std::iota(gpu.peers.begin(), gpu.peers.end(), 1);
   gpu.wsl = number("wsl") != 0;
-  if (facts.count("nvrtc") != 0) gpu.libraries["nvrtc"] = number("nvrtc") != 0;
+  for (const char* library : {"nvrtc", "nvJitLink"}) {
+    if (facts.count(library) != 0) gpu.libraries[library] = number(library) != 0;
+  }
   for (const NamedAttribute& known : known_attributes()) {
     const auto found = facts.find(std::string(known.name));
     if (found != facts.end()) gpu.attributes[known.attribute] = found->second.value;

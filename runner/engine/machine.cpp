@@ -19,7 +19,7 @@ int print_gpus() {
   const OutputFile answer("-");  // whatever the driver prints then goes to standard error
   const Platform platform = read_platform();
   DriverReading driver = read_driver(platform);
-  look_for_library("nvrtc", driver);
+  for (const char* library : {"nvrtc", "nvJitLink"}) look_for_library(library, driver);
   const std::optional<Result> problem = check_machine(driver, platform, /*require_gpu=*/false);
   answer.write(json_text({{"state", driver.state},
                           {"detail", driver.detail},

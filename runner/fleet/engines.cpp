@@ -75,7 +75,8 @@ int gpus_in_gres(std::string_view gres) {
   int count = 0;
   for (const std::string& entry : split(gres, ',')) {
     const Words parts = split(entry.substr(0, entry.find('(')), ':');
-    if (parts.size() > 1 && parts.front() == "gpu") count += std::strtol(parts.back().substr(0, 4).c_str(), nullptr, 10);
+    if (parts.size() > 1 && parts.front() == "gpu")
+      count += std::strtol(parts.back().substr(0, 4).c_str(), nullptr, 10);
   }
   return count;
 }

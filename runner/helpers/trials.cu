@@ -5,6 +5,7 @@
 #include <cooperative_groups.h>
 
 #include <shakedown/driver_calls.hpp>
+#include <shakedown/nvjitlink_calls.hpp>
 #include <shakedown/nvrtc_calls.hpp>
 
 namespace {
@@ -146,18 +147,21 @@ void peer_access(sd::Run& run) {
   }
 }
 
-void nvrtc(sd::Run& run) {
+std::string compiled(const sd::Run& run, bool to_be_linked) {
   const char* source = R"(extern "C" __global__ void number(float* values) { values[threadIdx.x] = threadIdx.x; })";
   const std::string architecture = "--gpu-architecture=sm_" + std::to_string(run.gpu().compute_capability());
-  const char* option = architecture.c_str();
+  const char* options[] = {architecture.c_str(), to_be_linked ? "-rdc=true" : "-rdc=false"};
   sd::NvrtcProgram program;
   size_t size = 0;
   CUDA_CHECK(nvrtcCreateProgram(program.out(), source, "number.cu", 0, nullptr, nullptr));
-  CUDA_CHECK(nvrtcCompileProgram(program, 1, &option));
+  CUDA_CHECK(nvrtcCompileProgram(program, 2, options));
   CUDA_CHECK(nvrtcGetCUBINSize(program, &size));
   std::string code(size, '\0');
   CUDA_CHECK(nvrtcGetCUBIN(program, code.data()));
+  return code;
+}
 
+void load_and_launch(sd::Run& run, const std::string& code) {
   sd::Module module;
   CUfunction kernel = nullptr;
   const sd::DeviceBuffer<float> values(count);
@@ -167,6 +171,23 @@ void nvrtc(sd::Run& run) {
   CUDA_CHECK(cuModuleGetFunction(&kernel, module, "number"));
   CUDA_CHECK(cuLaunchKernel(kernel, 1, 1, 1, count, 1, 1, 0, nullptr, arguments, nullptr));
   expect_numbers(run, values.to_host());
+}
+
+void nvrtc(sd::Run& run) { load_and_launch(run, compiled(run, /*to_be_linked=*/false)); }
+
+void nvjitlink(sd::Run& run) {
+  const std::string object = compiled(run, /*to_be_linked=*/true);
+  const std::string architecture = "-arch=sm_" + std::to_string(run.gpu().compute_capability());
+  const char* option = architecture.c_str();
+  sd::Linker linker;
+  size_t size = 0;
+  CUDA_CHECK(nvJitLinkCreate(linker.out(), 1, &option));
+  CUDA_CHECK(nvJitLinkAddData(linker, NVJITLINK_INPUT_CUBIN, object.data(), object.size(), "number"));
+  CUDA_CHECK(nvJitLinkComplete(linker));
+  CUDA_CHECK(nvJitLinkGetLinkedCubinSize(linker, &size));
+  std::string code(size, '\0');
+  CUDA_CHECK(nvJitLinkGetLinkedCubin(linker, code.data()));
+  load_and_launch(run, code);
 }
 
 struct Trial {
@@ -193,6 +214,7 @@ const std::vector<Trial> trials{
     {"second_gpu", second_gpu},
     {"second_process", second_process},
     {"nvrtc", nvrtc},
+    {"nvjitlink", nvjitlink, sd::Capability::nvrtc},
     {"take_offer", take_offer},
 };
 

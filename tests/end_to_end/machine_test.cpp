@@ -208,7 +208,7 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
   struct Removal {
     std::string script;
     Words needs;
-    bool hides_nvrtc = false;
+    const char* hidden_library = nullptr;
   };
   const std::vector<Removal> removals{
       {"", {}},
@@ -222,21 +222,33 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
       {"peers=0", {"peer_access"}},
       {"count=1", {"peer_access", "second_gpu"}},
       {"20=3", {"second_process"}},
-      {"", {"nvrtc"}, /*hides_nvrtc=*/true},
+      {"", {"nvrtc"}, "libnvrtc.so"},
+      {"", {"nvjitlink"}, "libnvJitLink.so"},
+      {"95=0", {"cooperative_launch"}},
+      {"120=0", {"cluster_launch"}},
       {"89=0", {"concurrent_managed_access"}},
   };
   // What this build and this machine lack can't be given, only taken away.
   Words always_missing;
-  if (SHAKEDOWN_TOOLKIT_VERSION < 13000) always_missing.emplace_back("toolkit_13_0");
+  for (const Need& need : {toolkit(12, 3), toolkit(12, 5), toolkit(13, 0)}) {
+    if (need.answer({}, SHAKEDOWN_TOOLKIT_VERSION).is_no()) always_missing.push_back(need.name());
+  }
+  for (const Need& need : {compute_capability(8, 0), compute_capability(9, 0)}) {
+    if (need.lowest_compute_capability() > BUILT_FOR) always_missing.push_back(need.name());
+  }
+  if (!load_toolkit_library("nvJitLink").installed) always_missing.emplace_back("nvjitlink");
   if (!load_toolkit_library("nvrtc").installed) always_missing.emplace_back("nvrtc");
 
   for (const std::string& sample : sample_names()) {
     const Words needs = Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];
-    std::set<std::string> untested(needs.begin(), needs.end());
+    std::set<std::string> untested;
+    for (const CapabilityRow& row : capability_table()) {
+      if (std::count(needs.begin(), needs.end(), row.name) > 0) untested.emplace(row.name);
+    }
     for (const Removal& removal : removals) {
       SCOPED_TRACE(sample + " with " + removal.script);
       use_driver(full_gpu + "count=2 " + removal.script);
-      if (removal.hides_nvrtc) environment["HIDDEN_LIBRARY"] = "libnvrtc.so";
+      if (removal.hidden_library != nullptr) environment["HIDDEN_LIBRARY"] = removal.hidden_library;
       Words absent = always_missing;
       absent.insert(absent.end(), removal.needs.begin(), removal.needs.end());
       Words missing;
@@ -247,8 +259,20 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
       EXPECT_EQ(result_of(sample)["missing"], Json(missing));
       for (const std::string& need : missing) untested.erase(need);
     }
-    untested.erase("toolkit_13_0");
     EXPECT_THAT(untested, ElementsAre("gpu")) << "add a removal for this need of " << sample;
+  }
+}
+
+TEST_F(Machine, JustBelowAVersionThatASampleNeedsWaives) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> cases{
+      {"tensorCoreMatmul", "75=7 76=5", "compute_capability_8_0"},
+      {"threadBlockCluster", "75=8 76=9", "compute_capability_9_0"},
+      {"tmaTensorMap", "75=8 76=9", "compute_capability_9_0"},
+      {"graphConditionalNodes", "version=12020", "driver_12_3"},
+      {"greenContext", "version=12040", "driver_12_5"}};
+  for (const auto& [sample, script, need] : cases) {
+    use_driver(full_gpu + script);
+    EXPECT_EQ(result_of(sample)["missing"].back(), need);
   }
 }
 

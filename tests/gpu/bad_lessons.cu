@@ -2,7 +2,7 @@
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
-constexpr sd::SizeOption which{"lesson", "the one to run", 1, 1, /*limit*/ 7};
+constexpr sd::SizeOption which{"lesson", "the one to run", 1, 1, /*limit*/ 8};
 const auto sample = sd::Sample("Lessons that must fail").option(which);
 
 __global__ void write_to(int* address) { *address = 1; }
@@ -14,6 +14,15 @@ void swallow(Action action) {
   } catch (const std::exception& error) {
     std::printf("swallowed: %s\n", error.what());
   }
+}
+
+void with_a_wrong_peer(sd::Run& run) {
+  std::vector<int> result{0};
+  sd::Benchmark(run, 4)
+      .version("right", [&] { result[0] = 2; })
+      .peer("the peer", [&] { return [&] { result[0] = 1; }; })
+      .check_and_time([&] { result[0] = 0; },
+                      [&](const std::string& name) { run.expect_equal(name, result, std::vector<int>{2}); });
 }
 
 void lesson(sd::Run& run) {
@@ -28,6 +37,7 @@ void lesson(sd::Run& run) {
     case 4: *never_allocated.out() = const_cast<int*>(one.data()); break;
     case 5: swallow([] { CUDA_CHECK(cudaSetDevice(-1)); }); break;
     case 6: swallow([&] { run.expect_equal("a number", one, std::vector<int>{2}); }); break;
+    case 8: with_a_wrong_peer(run); break;
     default: CUDA_CHECK_FAILS(cudaDeviceSynchronize(), cudaErrorInvalidValue);
   }
 }

@@ -71,3 +71,22 @@ break_sample(peerAccess last_element peerAccess.cu "if (i < count) to[i]" "if (i
 break_sample(textureSurface texel_positions textureSurface.cu "normalizedCoords = 1" "normalizedCoords = 0" "values are wrong")
 break_sample(programCache key_without_options programCache.cu
   "key += option + '\\0'" "key += option.substr(0, 2)" "power of 3: .* wrong")
+
+break_sample(errorsAndRaces not_reversed errorsAndRaces.cu "piece[size - 1 - i]" "piece[i]" "values are wrong")
+break_sample(launchConfigTuning no_leftovers launchConfigTuning.cu "i = first; i < count" "i = first + 1; i < count" "four at a time: 1 of")
+break_sample(transferBandwidth short_copy transferBandwidth.cu "from, bytes, direction" "from, bytes - 4, direction" "there and back: .* wrong")
+break_sample(systemWideAtomics not_atomic systemWideAtomics.cu "atomicAdd_system(counter, 1)" "(*counter)++" "given once: .* wrong")
+break_sample(transpose not_turned transpose.cu "= tile[x][y]" "= tile[y][x]" "shared tile: .* wrong")
+break_sample(reduction no_leftovers reduction.cu "leftover < count" "leftover + 1 < count" "wide loads: it is")
+break_sample(prefixSum tiles_apart prefixSum.cu "before_tile = before;" "before_tile = 0;" "look back: .* wrong")
+break_sample(histogram no_leftovers histogram.cu "leftover < count" "leftover + 1 < count" "bins by lane: 1 of 256")
+break_sample(tiledMatmul last_step tiledMatmul.cu "k < side; ++k) sum +=" "k < side - 1; ++k) sum +=" "shared tiles: .* wrong")
+break_sample(tensorCoreMatmul wrong_tile tensorCoreMatmul.cu "multiply(ring[step % (ahead + 1)]" "multiply(ring[0]" "fetch ahead: .* wrong")
+break_sample(cooperativeGridSync no_barrier cooperativeGridSync.cu "grid.sync();" "if (grid.is_valid()) __syncthreads();" "one launch: .* wrong")
+break_sample(asyncSharedCopy no_margin asyncSharedCopy.cu "i < tile_size + window &&" "i < tile_size &&" "fetch ahead: .* wrong")
+break_sample(threadBlockCluster own_block threadBlockCluster.cu
+  "(&block_minimum, threadIdx.x)" "(&block_minimum, cluster.block_rank())" "a cluster: .* wrong")
+break_sample(tmaTensorMap wrong_row tmaTensorMap.cu "left - margin, top - 1" "left - margin, top" "by tensor maps: .* wrong")
+break_sample(graphConditionalNodes one_round graphConditionalNodes.cu "(go_on, *unfinished)" "(go_on, *unfinished > 1)" "graph decides: .* wrong")
+break_sample(greenContext one_partition greenContext.cu "reserved.stream, others.stream" "reserved.stream, reserved.stream" "the long job kept out")
+break_sample(jitLtoLinking missing_function jitLtoLinking.cu "\"__device__ unsigned user_step" "\"__device__ unsigned other" "nvJitLinkResult")

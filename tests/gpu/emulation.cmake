@@ -33,6 +33,9 @@ endfunction()
 # Each sample's needs are exact, and each fault ends in FAILED. The exemptions are copies that no result depends on.
 add_runner_test(Audit.EverySampleIsExactAndNoticesEveryFault vectorAdd audit --faults --jobs 8
   --exempt "managedPrefetch (drop cuMemcpyHtoDAsync)"  # its ceiling
+  --exempt "launchConfigTuning (drop cuMemcpyDtoDAsync)" --exempt "transpose (drop cuMemcpyDtoDAsync)"  # the same
+  --exempt "asyncSharedCopy (drop cuMemcpyDtoDAsync)" --exempt "threadBlockCluster (drop cuMemcpyDtoDAsync)"
+  --exempt "tmaTensorMap (drop cuMemcpyDtoDAsync)"
   --exempt "textureSurface (drop cuMemcpy3D)")  # the poison
 set_tests_properties(Audit.EverySampleIsExactAndNoticesEveryFault PROPERTIES RUN_SERIAL ON TIMEOUT 3600)
 

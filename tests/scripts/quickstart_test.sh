@@ -33,10 +33,10 @@ installed_by() {
 
 on_offer=(cuda-nvcc-11-8 cuda-nvcc-12-6 cuda-nvcc-12-10 cuda-nvcc-13-0) distribution_toolkit="(none)" brought_along=libc6
 driver=12.6
-expect "the newest toolkit that the driver runs" "$(installed_by install_toolkit | xargs)" "cuda-nvcc-12-6 cuda-cupti-12-6"
+expect "the newest toolkit that the driver runs" "$(installed_by install_toolkit | xargs)" "cuda-nvcc-12-6 libnvjitlink-12-6 cuda-cupti-12-6"
 expect "it says so first" "$(grep -c 'Installing.*cuda-nvcc-12-6' "$scratch/said")" 1
 driver=""
-expect "the newest toolkit, with no driver" "$(installed_by install_toolkit | xargs)" "cuda-nvcc-13-0 cuda-cupti-13-0"
+expect "the newest toolkit, with no driver" "$(installed_by install_toolkit | xargs)" "cuda-nvcc-13-0 libnvjitlink-13-0 cuda-cupti-13-0"
 
 on_offer=() distribution_toolkit=12.4.131~12.4.1-2
 expect "the distribution's toolkit" "$(installed_by install_toolkit)" nvidia-cuda-toolkit

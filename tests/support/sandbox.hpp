@@ -28,11 +28,11 @@ inline const std::string runner = BIN_DIR "/shakedown";
 // Scripts for the scripted driver. Append words to change them.
 // The full GPU has every feature, and a compute capability that this build has code for.
 inline const std::string full_gpu =
-    "version=13000 13=1980000 16=132 18=0 19=1 20=0 36=2619000 40=3 83=1 89=1 102=1 "
+    "version=13000 13=1980000 16=132 18=0 19=1 20=0 36=2619000 40=3 83=1 89=1 95=1 102=1 120=1 "
     "115=1 119=1 134=0 142=1 144=1 75=" +
     std::to_string(BUILT_FOR / 10) + " 76=" + std::to_string(BUILT_FOR % 10) + " ";
 inline const std::string driver_12_6 = "version=12060 142=!1 144=!1 ";
-inline const std::string orin = full_gpu + "16=16 18=1 40=2 75=8 76=7 89=0 142=0 144=0 ";
+inline const std::string orin = full_gpu + "16=16 18=1 40=2 75=8 76=7 89=0 120=0 142=0 144=0 ";
 
 struct Completed {
   int code = 0;  // the exit code, or minus the signal

@@ -134,6 +134,15 @@ TEST(Verdict, FailsOnlyABuildThatSurelyHasNoKernelImage) {
   }
 }
 
+TEST(Verdict, CodeOlderThanASampleNeedsIsNoKernelImage) {
+  Description sample;
+  sample.needs.push_back(compute_capability(8, 0));
+  sample.build.architectures = "75 80";
+  EXPECT_FALSE(check_device(sample, old_discrete_gpu(13000)));
+  sample.build.architectures = "75 90";
+  EXPECT_EQ(check_device(sample, old_discrete_gpu(13000)).value().cause, Cause::setup);
+}
+
 TEST(Numbers, RoundTripOrAreRefusedByName) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 200; ++i) {

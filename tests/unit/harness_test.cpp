@@ -1,6 +1,7 @@
 #include <limits>
 #include <set>
 
+#include <shakedown/matrices.hpp>
 #include <shakedown/sample.hpp>
 
 #include "sandbox.hpp"
@@ -64,6 +65,41 @@ TEST(Data, IsSeededAndDiffersFromFillToFill) {
   EXPECT_EQ(random_values(1000), first);
   EXPECT_THAT(first, testing::Each(AllOf(testing::Ge(1.0F), testing::Lt(2.0F))));
   EXPECT_GT(std::set<float>(first.begin(), first.end()).size(), 990U);
+}
+
+TEST(Data, BytesFillExactlyTheirRange) {
+  for (std::size_t count = 0; count < 20; ++count) {
+    std::vector<std::uint8_t> bytes(32);
+    for (int fill = 0; fill < 4 && std::count(bytes.begin(), bytes.begin() + count, 0) > 0; ++fill) {
+      fill_random(bytes.data(), count);
+    }
+    EXPECT_EQ(std::find(bytes.begin(), bytes.end(), 0) - bytes.begin(), count);
+    EXPECT_EQ(std::count(bytes.begin(), bytes.end(), 0), 32 - count);
+  }
+}
+
+TEST(Product, PassesTheRightMatrixAndNoticesAnyOneWrongElement) {
+  const Shape shape{5, 7, 11};
+  const std::size_t pitch = 8;
+  const Product product(shape);
+  std::vector<float> c(shape.rows * pitch);
+  for (std::size_t row = 0; row < shape.rows; ++row) {
+    for (std::size_t column = 0; column < shape.columns; ++column) {
+      for (std::size_t k = 0; k < shape.depth; ++k) {
+        c[row * pitch + column] += product.a()[row * shape.depth + k] * product.b()[k * shape.columns + column];
+      }
+    }
+    c[row * pitch + shape.columns] = not_a_number;  // padding is not read
+  }
+  shakedown::Run run({}, {}, {});
+  product.check(run, "right", c, pitch);
+  EXPECT_EQ(run.values_compared(), shape.rows);
+
+  for (std::size_t i = 0; i < shape.rows * shape.columns; ++i) {
+    std::vector<float> wrong = c;
+    wrong[i / shape.columns * pitch + i % shape.columns] += i % 2 == 0 ? 1 : not_a_number;
+    EXPECT_THROW(product.check(run, "wrong", wrong, pitch), Failure) << i;
+  }
 }
 
 TEST(Timing, Median) {

@@ -163,6 +163,8 @@ const std::vector<CapabilityRow>& capability_table() {
       {Capability::second_process, "second_process", "room for a second process on the GPU", detect_second_process},
       {Capability::nvrtc, "nvrtc", "NVRTC, the run-time compiler",
        [](const DeviceFacts& gpu) { return from_library(gpu, "nvrtc"); }, /*shown_by_calls=*/false},
+      {Capability::nvjitlink, "nvjitlink", "nvJitLink, the run-time linker",
+       [](const DeviceFacts& gpu) { return from_library(gpu, "nvJitLink"); }, /*shown_by_calls=*/false},
   };
   return table;
 }

@@ -1,5 +1,6 @@
 #include <shakedown/verdict.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <sstream>
 
@@ -50,18 +51,22 @@ std::string cure_for(const DriverReading& driver, const Platform& platform) {
 }
 
 // Whether one entry of CUDA_ARCHITECTURES, such as "87-real", might run on the GPU. In doubt the launch decides.
-bool might_run(std::string_view entry, int compute_capability) {
+bool might_run(std::string_view entry, int compute_capability, int oldest_code) {
   int built_for = 0;
   if (std::from_chars(entry.data(), entry.data() + entry.size(), built_for).ec != std::errc{}) return true;
-  if (built_for > compute_capability) return false;
+  if (built_for > compute_capability || built_for < oldest_code) return false;
   const bool has_ptx = entry.find("-real") == std::string_view::npos;
   return has_ptx || built_for / 10 == compute_capability / 10;
 }
 
-bool might_have_kernel_image(const Build& build, const DeviceFacts& gpu) {
+// Code for less than the compute capability that a sample needs would load, with its newer instructions left out.
+bool might_have_kernel_image(const Description& sample, const DeviceFacts& gpu) {
+  int oldest_code = 0;
+  for (const Need& need : sample.needs) oldest_code = std::max(oldest_code, need.lowest_compute_capability());
+  const Build& build = sample.build;
   std::istringstream entries(build.architectures);
   for (std::string entry; entries >> entry;) {
-    if (might_run(entry, gpu.compute_capability())) return true;
+    if (might_run(entry, gpu.compute_capability(), oldest_code)) return true;
   }
   return build.architectures.empty();
 }
@@ -109,7 +114,7 @@ std::optional<Result> check_device(const Description& sample, const DeviceFacts&
         "the driver is for CUDA {}, too old for this build with CUDA {}. Update it, or rebuild with a CUDA {} toolkit",
         version_text(gpu.driver), version_text(sample.build.toolkit), gpu.driver / 1000));
   }
-  if (!might_have_kernel_image(sample.build, gpu)) {
+  if (!might_have_kernel_image(sample, gpu)) {
     return setup_failure(
         format("no kernel image for {0} (sm_{1}): this build is for {2}. Rebuild with -DCMAKE_CUDA_ARCHITECTURES={1}",
                gpu.name, gpu.compute_capability(), sample.build.architectures));

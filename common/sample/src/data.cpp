@@ -1,5 +1,6 @@
 #include <shakedown/data.hpp>
 
+#include <algorithm>
 #include <random>
 
 namespace shakedown {
@@ -29,6 +30,13 @@ std::vector<float> squares_of(const float* values, std::size_t count) {
 
 void fill_random(std::uint32_t* values, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) values[i] = random_bits();
+}
+
+void fill_random(std::uint8_t* values, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += sizeof(std::uint64_t)) {
+    const std::uint64_t bits = engine();
+    std::memcpy(values + i, &bits, std::min(sizeof bits, count - i));
+  }
 }
 
 }  // namespace shakedown

@@ -8,6 +8,7 @@
 #define FORWARD(...) SHAKEDOWN_FORWARD(::shakedown::load_library("libcuda.so.1"), __VA_ARGS__)
 
 CUresult cuGetErrorName(CUresult error, const char** name) { FORWARD(cuGetErrorName, error, name); }
+CUresult cuDeviceGet(CUdevice* device, int ordinal) { FORWARD(cuDeviceGet, device, ordinal); }
 CUresult cuCtxGetCurrent(CUcontext* context) { FORWARD(cuCtxGetCurrent, context); }
 CUresult cuMemGetInfo(size_t* free, size_t* total) { FORWARD(cuMemGetInfo, free, total); }
 
@@ -48,6 +49,34 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   FORWARD(cuLaunchKernel, function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, arguments,
           extra);
 }
+
+CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* address,
+                                const cuuint64_t* sizes, const cuuint64_t* pitches, const cuuint32_t* box,
+                                const cuuint32_t* steps, CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
+                                CUtensorMapL2promotion promotion, CUtensorMapFloatOOBfill fill) {
+  FORWARD(cuTensorMapEncodeTiled, map, type, rank, address, sizes, pitches, box, steps, interleave, swizzle, promotion,
+          fill);
+}
+
+#if CUDA_VERSION >= 12050
+CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource* resource, CUdevResourceType type) {
+  FORWARD(cuDeviceGetDevResource, device, resource, type);
+}
+CUresult cuDevSmResourceSplitByCount(CUdevResource* groups, unsigned* group_count, const CUdevResource* whole,
+                                     CUdevResource* rest, unsigned flags, unsigned at_least) {
+  FORWARD(cuDevSmResourceSplitByCount, groups, group_count, whole, rest, flags, at_least);
+}
+CUresult cuDevResourceGenerateDesc(CUdevResourceDesc* description, CUdevResource* resources, unsigned count) {
+  FORWARD(cuDevResourceGenerateDesc, description, resources, count);
+}
+CUresult cuGreenCtxCreate(CUgreenCtx* context, CUdevResourceDesc description, CUdevice device, unsigned flags) {
+  FORWARD(cuGreenCtxCreate, context, description, device, flags);
+}
+CUresult cuGreenCtxDestroy(CUgreenCtx context) { FORWARD(cuGreenCtxDestroy, context); }
+CUresult cuGreenCtxStreamCreate(CUstream* stream, CUgreenCtx context, unsigned flags, int priority) {
+  FORWARD(cuGreenCtxStreamCreate, stream, context, flags, priority);
+}
+#endif
 
 namespace shakedown {
 

@@ -21,6 +21,8 @@ nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { FORWARD(nvrtcGetProgramLog, program, log); }
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { FORWARD(nvrtcGetCUBINSize, program, size); }
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { FORWARD(nvrtcGetCUBIN, program, cubin); }
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size) { FORWARD(nvrtcGetLTOIRSize, program, size); }
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* code) { FORWARD(nvrtcGetLTOIR, program, code); }
 
 namespace shakedown {
 

@@ -22,6 +22,14 @@ GraphExec instantiate(cudaGraph_t graph) {
   return exec;
 }
 
+int multiprocessors() {
+  int device = 0;
+  int count = 0;
+  CUDA_CHECK(cudaGetDevice(&device));
+  CUDA_CHECK(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return count;
+}
+
 std::size_t pool_cap_for(std::size_t bytes) {
   // A pool grows in blocks, so leave it one to spare.
   constexpr std::size_t block = std::size_t{32} << 20;

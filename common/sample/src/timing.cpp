@@ -43,6 +43,18 @@ void report_time(Run& run, const std::string& name, const Work& work, const Work
   run.metric("time: " + name, ms, "ms");
 }
 
+Benchmark::Benchmark(Run& run, std::size_t bytes)
+    : run_(run),
+      size_text_(format("{:.1f} MB", static_cast<double>(bytes) / 1e6)),
+      amount_(static_cast<double>(bytes) / 1e9),
+      rate_unit_("GB/s") {}
+
+Benchmark::Benchmark(Run& run, Flops flops)
+    : run_(run),
+      size_text_(format("{:.1f} GFLOP", flops.count / 1e9)),
+      amount_(flops.count / 1e12),
+      rate_unit_("TFLOP/s") {}
+
 Benchmark& Benchmark::version(std::string name, Work work, Work prepare) {
   versions_.push_back({std::move(name), std::move(work), std::move(prepare), {}});
   return *this;
@@ -53,17 +65,29 @@ Benchmark& Benchmark::ceiling(std::string name, Work work) {
   return *this;
 }
 
+Benchmark& Benchmark::peer(std::string name, const std::function<Work()>& set_up) {
+  if (!run_.bench()) return *this;
+  if (Work work = set_up()) {
+    peers_.push_back({std::move(name), std::move(work), {}, {}});
+  } else {
+    print("{} is not installed, so there is nothing to compare with.\n", name);
+  }
+  return *this;
+}
+
 void Benchmark::check_and_time(const Work& poison, const Check& check) {
-  if (versions_.empty() || ceilings_.empty()) throw std::logic_error("a benchmark needs a version and a ceiling");
-  for (const Entry& version : versions_) {
-    poison();
-    time_once(version.name, version.work, version.prepare);
-    check(version.name);
+  if (versions_.empty()) throw std::logic_error("a benchmark needs a version");
+  for (const std::vector<Entry>* entries : {&versions_, &peers_}) {
+    for (const Entry& entry : *entries) {
+      poison();
+      time_once(entry.name, entry.work, entry.prepare);
+      check(entry.name);
+    }
   }
 
   // In turn, so that a slow moment of the machine falls on all alike. Round 0 is the warm-up.
   for (int round = 0; round <= timed_rounds(run_); ++round) {
-    for (std::vector<Entry>* entries : {&versions_, &ceilings_}) {
+    for (std::vector<Entry>* entries : {&versions_, &ceilings_, &peers_}) {
       for (Entry& entry : *entries) {
         const double seconds = time_once(entry.name, entry.work, entry.prepare);
         if (round > 0) entry.seconds.push_back(seconds);
@@ -73,37 +97,45 @@ void Benchmark::check_and_time(const Work& poison, const Check& check) {
   report();
 }
 
-void Benchmark::report() const {
+std::optional<double> Benchmark::limit_seconds() const {
+  if (!peers_.empty()) return median(peers_.front().seconds);
   // A ceiling counts by its best reading, since a slow one would flatter every version.
-  double limit = 0;
-  for (const Entry& ceiling : ceilings_) limit = std::max(limit, best(ceiling.seconds));
+  std::optional<double> limit;
+  for (const Entry& ceiling : ceilings_) limit = std::max(limit.value_or(0), best(ceiling.seconds));
+  return limit;
+}
 
-  const auto rate = [&](double seconds) { return static_cast<double>(bytes_) / seconds / 1e9; };
-  const auto print_row = [&](const std::string& name, double seconds, const std::string& share) {
-    print("{:<36}{:>10.3f}{:>10.1f}{:>10}\n", name, seconds * 1e3, rate(seconds), share);
+void Benchmark::report() const {
+  const std::optional<double> limit = limit_seconds();
+  const auto print_row = [&](const std::string& name, double seconds, bool with_share) {
+    const std::string share = with_share ? format("{:.2f}", limit.value_or(0) / seconds) : "-";
+    print("{:<36}{:>10.3f}{:>10.1f}{}\n", name, seconds * 1e3, amount_ / seconds, limit ? format("{:>10}", share) : "");
   };
-  print("\n{:<36}{:>10}{:>10}{:>10}\n", format("{:.1f} MB", static_cast<double>(bytes_) / 1e6), "ms", "GB/s",
-        "of limit");
+  const char* const share_title = peers_.empty() ? "  of limit" : "   of peer";
+  print("\n{:<36}{:>10}{:>10}{}\n", size_text_, "ms", rate_unit_, limit ? share_title : "");
   const double plainest = median(versions_.front().seconds);
   double fastest = plainest;
   for (const Entry& version : versions_) {
     const double seconds = median(version.seconds);
     fastest = std::min(fastest, seconds);
-    print_row(version.name, seconds, format("{:.2f}", limit / seconds));
+    print_row(version.name, seconds, true);
     run_.metric("time: " + version.name, seconds * 1e3, "ms");
   }
   for (const Entry& ceiling : ceilings_) {
-    const double seconds = best(ceiling.seconds);
-    print_row("limit: " + ceiling.name, seconds, seconds == limit ? "1.00" : "-");
+    print_row("limit: " + ceiling.name, best(ceiling.seconds), best(ceiling.seconds) == limit);
   }
+  for (const Entry& peer : peers_) print_row("peer: " + peer.name, median(peer.seconds), true);
   print("The fastest version is {:.1f} times as fast as the first.\n", plainest / fastest);
   if (!run_.bench()) print("These are quick readings; --bench gives figures worth quoting.\n");
-  if (run_.bench() && limit / fastest > 1.02) print("A version beat the limit, so don't trust the limit.\n");
+  const bool beat_a_ceiling = peers_.empty() && limit.value_or(0) / fastest > 1.02;
+  if (run_.bench() && beat_a_ceiling) print("A version beat the limit, so don't trust the limit.\n");
   print("\n");
 
-  run_.metric("throughput", rate(fastest), "GB/s");
-  run_.metric("ceiling", rate(limit), "GB/s");
-  run_.metric("of_limit", limit / fastest, "ratio");
+  run_.metric("throughput", amount_ / fastest, rate_unit_);
+  if (limit) {
+    run_.metric("ceiling", amount_ / *limit, rate_unit_);
+    run_.metric("of_limit", *limit / fastest, "ratio");
+  }
   run_.metric("speedup", plainest / fastest, "ratio");
 }
 

@@ -28,6 +28,7 @@ enum class Capability {
   second_gpu,
   second_process,
   nvrtc,
+  nvjitlink,
 };
 
 struct Answer {
@@ -65,6 +66,7 @@ class Need {
   // `toolkit` is the version that built the sample.
   Answer answer(const DeviceFacts& gpu, int toolkit) const;
   bool is(Capability capability) const { return kind_ == Kind::capability && capability_ == capability; }
+  int lowest_compute_capability() const { return kind_ == Kind::compute_capability ? 10 * major_ + minor_ : 0; }
   bool shown_by_calls() const { return kind_ == Kind::capability && row_of(capability_).shown_by_calls; }
 
  private:

@@ -22,4 +22,9 @@ inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNo
   return cudaGraphAddDependencies(graph, from, to, count);
 }
 
+inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                    std::nullptr_t /*edge_data*/, std::size_t count, cudaGraphNodeParams* parameters) {
+  return cudaGraphAddNode(node, graph, after, count, parameters);
+}
+
 #endif

@@ -16,6 +16,7 @@ namespace shakedown {
 void seed_random(std::uint64_t seed);
 void fill_random(float* values, std::size_t count);  // from 1 up to 2
 void fill_random(std::uint32_t* values, std::size_t count);
+void fill_random(std::uint8_t* values, std::size_t count);
 
 template <class T = float>
 std::vector<T> random_values(std::size_t count) {

@@ -19,4 +19,12 @@ inline void allocation(CUmemGenericAllocationHandle handle) { CUDA_CHECK_NOTHROW
 using Module = Handle<CUmodule, destroy::module>;
 using Allocation = Handle<CUmemGenericAllocationHandle, destroy::allocation>;
 
+#if CUDA_VERSION >= 12050
+namespace destroy {
+inline void green_context(CUgreenCtx context) { CUDA_CHECK_NOTHROW(cuGreenCtxDestroy(context)); }
+}  // namespace destroy
+
+using GreenContext = Handle<CUgreenCtx, destroy::green_context>;
+#endif
+
 }  // namespace shakedown

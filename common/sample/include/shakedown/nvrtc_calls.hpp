@@ -25,6 +25,8 @@ nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, std::size_t* size);
 nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log);
 nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, std::size_t* size);
 nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin);
+nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, std::size_t* size);
+nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* code);
 #endif
 
 namespace shakedown {

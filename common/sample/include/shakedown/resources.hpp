@@ -28,6 +28,16 @@ constexpr std::size_t divide_rounding_up(std::size_t count, std::size_t divisor)
   return (count + divisor - 1) / divisor;
 }
 
+int multiprocessors();  // of the current device
+
+// As many blocks of this kernel as the device can run at once. launchConfigTuning teaches this.
+template <class Kernel>
+unsigned blocks_that_fit(Kernel kernel, int threads) {
+  int on_each = 0;
+  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&on_each, kernel, threads, 0));
+  return on_each * multiprocessors();
+}
+
 // Waits for the whole device, then copies.
 template <class T>
 std::vector<T> to_host(const T* device_memory, std::size_t count) {

@@ -1,8 +1,9 @@
-// Checks and times the versions of one job, beside the ceiling that the hardware sets for it.
+// Checks and times the versions of one job, beside the ceiling that the hardware sets for it, or a library's version.
 #pragma once
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,17 +19,26 @@ using Work = std::function<void()>;
 // Prints and records the median time of work that has no ceiling. `prepare` runs before each run, off the clock.
 void report_time(Run& run, const std::string& name, const Work& work, const Work& prepare = {});
 
+// Floating-point operations.
+struct Flops {
+  double count = 0;
+};
+
 class Benchmark {
  public:
   using Check = std::function<void(const std::string& version)>;
 
-  // `bytes` is what one run of the job counts as moved.
-  Benchmark(Run& run, std::size_t bytes) : run_(run), bytes_(bytes) {}
+  // With what one run of the job counts as moved, or as computed.
+  Benchmark(Run& run, std::size_t bytes);
+  Benchmark(Run& run, Flops flops);
 
   // List them from plain to fast. `prepare` runs before each run, off the clock.
   Benchmark& version(std::string name, Work work, Work prepare = {});
   // Work that no version can beat. With several, the slowest is the ceiling.
   Benchmark& ceiling(std::string name, Work work);
+  // In place of a ceiling: the same job by a library, checked and timed as a version is. Libraries are slow to start,
+  // so `set_up` is called only under --bench. It gives no work if the library is not installed.
+  Benchmark& peer(std::string name, const std::function<Work()>& set_up);
 
   // For each version: `poison`, run, `check`. Then it times them all in turn, prints a table and records the metrics.
   void check_and_time(const Work& poison, const Check& check);
@@ -41,12 +51,16 @@ class Benchmark {
     std::vector<double> seconds;
   };
 
+  std::optional<double> limit_seconds() const;
   void report() const;
 
   Run& run_;
-  std::size_t bytes_;
+  std::string size_text_;
+  double amount_;  // over seconds, this gives `rate_unit_`
+  const char* rate_unit_;
   std::vector<Entry> versions_;
   std::vector<Entry> ceilings_;
+  std::vector<Entry> peers_;
 };
 
 }  // namespace shakedown

@@ -1,0 +1,107 @@
+// A library has a kernel, and its user brings a function for it to call. Join the two while the program runs.
+//   machine code   each part is compiled to the end, so the linker can only put in a real call
+//   LTO            each part stops at intermediate code. The linker inlines the function, and optimizes the whole
+#include <shakedown/driver_calls.hpp>
+#include <shakedown/nvjitlink_calls.hpp>
+#include <shakedown/nvrtc_calls.hpp>
+#include <shakedown/sample.hpp>
+namespace sd = shakedown;
+
+constexpr sd::SizeOption elements{"elements", "numbers to scramble", /*quick*/ 100'003, /*bench*/ 1 << 23};
+const auto sample = sd::Sample("Link device code at run time, with link-time optimization (LTO)")
+                        .needs(sd::Capability::nvrtc)
+                        .needs(sd::Capability::nvjitlink)
+                        .option(elements);
+
+constexpr const char* library_source = R"(
+extern __device__ unsigned user_step(unsigned value);
+
+extern "C" __global__ void repeat(const unsigned* in, unsigned* out, size_t count) {
+  const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i >= count) return;
+  unsigned value = in[i];
+  for (int step = 0; step < 64; ++step) value = user_step(value);
+  out[i] = value;
+})";
+
+constexpr const char* user_source =
+    "__device__ unsigned user_step(unsigned value) { return value * value + value / 2; }";
+
+std::vector<unsigned> reference(std::vector<unsigned> values) {
+  for (int step = 0; step < 64; ++step) {
+    for (unsigned& value : values) value = value * value + value / 2;
+  }
+  return values;
+}
+
+// "Relocatable" code may call functions that it doesn't have. programCache shows how to print the compiler's log.
+std::string compile(const char* source, const std::string& architecture, bool lto) {
+  std::vector<const char*> options{architecture.c_str(), "--relocatable-device-code=true"};
+  if (lto) options.push_back("-dlto");
+  sd::NvrtcProgram program;
+  CUDA_CHECK(nvrtcCreateProgram(program.out(), source, "part.cu", 0, nullptr, nullptr));
+  CUDA_CHECK(nvrtcCompileProgram(program, options.size(), options.data()));
+
+  size_t size = 0;
+  CUDA_CHECK(lto ? nvrtcGetLTOIRSize(program, &size) : nvrtcGetCUBINSize(program, &size));
+  std::string code(size, '\0');
+  CUDA_CHECK(lto ? nvrtcGetLTOIR(program, code.data()) : nvrtcGetCUBIN(program, code.data()));
+  return code;
+}
+
+void print_errors(nvJitLinkHandle linker) {
+  size_t size = 0;
+  CUDA_CHECK(nvJitLinkGetErrorLogSize(linker, &size));
+  std::string log(size + 1, '\0');
+  CUDA_CHECK(nvJitLinkGetErrorLog(linker, log.data()));
+  std::printf("%s\n", log.c_str());
+}
+
+std::string compile_and_link(int compute_capability, bool lto) {
+  const std::string architecture = "-arch=sm_" + std::to_string(compute_capability);
+  std::vector<const char*> options{architecture.c_str()};
+  if (lto) options.push_back("-lto");
+  sd::Linker linker;
+  CUDA_CHECK(nvJitLinkCreate(linker.out(), options.size(), options.data()));
+  for (const char* source : {library_source, user_source}) {
+    const std::string part = compile(source, architecture, lto);
+    const nvJitLinkInputType type = lto ? NVJITLINK_INPUT_LTOIR : NVJITLINK_INPUT_CUBIN;
+    CUDA_CHECK(nvJitLinkAddData(linker, type, part.data(), part.size(), "part"));
+  }
+  const nvJitLinkResult linking = nvJitLinkComplete(linker);
+  if (linking != NVJITLINK_SUCCESS) print_errors(linker);
+  CUDA_CHECK(linking);
+
+  size_t size = 0;
+  CUDA_CHECK(nvJitLinkGetLinkedCubinSize(linker, &size));
+  std::string machine_code(size, '\0');
+  CUDA_CHECK(nvJitLinkGetLinkedCubin(linker, machine_code.data()));
+  return machine_code;
+}
+
+void lesson(sd::Run& run) {
+  size_t count = run.value(elements);
+  const std::vector<unsigned> values = sd::random_values<unsigned>(count);
+  const std::vector<unsigned> expected = reference(values);
+  const sd::DeviceBuffer<unsigned> in(values), out(count);
+  unsigned *in_address = in, *out_address = out;
+  void* arguments[] = {&in_address, &out_address, &count};
+
+  const auto load = [&](sd::Module& module, bool lto) -> sd::Work {
+    CUfunction repeat = nullptr;
+    CUDA_CHECK(cuModuleLoadData(module.out(), compile_and_link(run.gpu().compute_capability(), lto).data()));
+    CUDA_CHECK(cuModuleGetFunction(&repeat, module, "repeat"));
+    return [&, repeat] {
+      CUDA_CHECK(
+          cuLaunchKernel(repeat, sd::divide_rounding_up(count, 256), 1, 1, 256, 1, 1, 0, nullptr, arguments, nullptr));
+    };
+  };
+  sd::Module with_call, inlined;
+  sd::Benchmark(run, in.bytes() + out.bytes())
+      .version("machine code", load(with_call, /*lto*/ false))
+      .version("LTO", load(inlined, /*lto*/ true))
+      .check_and_time([&] { out.poison(); },
+                      [&](const std::string& version) { run.expect_equal(version, out.to_host(), expected); });
+}
+
+int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }

@@ -1,0 +1,46 @@
+// The TMA's instructions, in PTX. Newer toolkits wrap them in <cuda/ptx>, under the same names.
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+
+// A barrier in shared memory that counts bytes as well as threads.
+using Arrival = std::uint64_t;
+
+inline __device__ unsigned shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+
+// The TMA is not one of the block's threads, so __syncthreads() alone doesn't show it what they wrote.
+inline __device__ void show_writes_to_tma() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
+// For one thread. `bytes` is the size of the whole box, even where it hangs over an edge.
+inline __device__ void start_load(void* box, unsigned bytes, const CUtensorMap& map, int x, int y, Arrival& arrival) {
+  const unsigned barrier = shared_address(&arrival);
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
+  show_writes_to_tma();
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes) : "memory");
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
+          shared_address(box)),
+      "l"(&map), "r"(x), "r"(y), "r"(barrier)
+      : "memory");
+}
+
+// For every thread that reads the box.
+inline __device__ void wait_for(Arrival& arrival) {
+  unsigned arrived = 0;
+  while (arrived == 0) {
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
+                 : "=r"(arrived)
+                 : "r"(shared_address(&arrival))
+                 : "memory");
+  }
+}
+
+// For one thread. It waits until the box has been read, since shared memory ends with its block.
+inline __device__ void store_and_wait(const void* box, const CUtensorMap& map, int x, int y) {
+  asm volatile("cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%0, {%1, %2}], [%3];" ::"l"(&map), "r"(x),
+               "r"(y), "r"(shared_address(box))
+               : "memory");
+  asm volatile("cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::: "memory");
+}

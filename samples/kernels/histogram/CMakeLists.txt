@@ -1,0 +1,1 @@
+shakedown_add_sample(histogram.cu cub_histogram.cu)

@@ -1,0 +1,1 @@
+shakedown_add_sample(prefixSum.cu cub_scan.cu)

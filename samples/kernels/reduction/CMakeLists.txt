@@ -1,0 +1,1 @@
+shakedown_add_sample(reduction.cu cub_sum.cu)
