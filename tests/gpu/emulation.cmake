@@ -37,7 +37,8 @@ add_runner_test(Audit.EverySampleIsExactAndNoticesEveryFault vectorAdd audit --f
   --exempt "asyncSharedCopy (drop cuMemcpyDtoDAsync)" --exempt "threadBlockCluster (drop cuMemcpyDtoDAsync)"
   --exempt "tmaTensorMap (drop cuMemcpyDtoDAsync)"
   --exempt "textureSurface (drop cuMemcpy3D)")  # the poison
-set_tests_properties(Audit.EverySampleIsExactAndNoticesEveryFault PROPERTIES RUN_SERIAL ON TIMEOUT 3600)
+set_tests_properties(Audit.EverySampleIsExactAndNoticesEveryFault PROPERTIES RUN_SERIAL ON TIMEOUT 3600
+  ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=1)  # hundreds of contexts start in a third of the time
 
 set(overlap streamingCopyComputeOverlap)
 build_broken(${overlap} need_deleted ${overlap}.cu ".needs(sd::Capability::host_memory_pools)" "")

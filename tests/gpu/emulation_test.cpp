@@ -54,6 +54,7 @@ class EmulatedOnHopper : public Emulated {
 class EveryBoard : public Emulated, public testing::WithParamInterface<const char*> {};
 
 TEST_P(EveryBoard, FailsNothingAndAgreesWithItsPrediction) {
+  start_contexts_quickly();
   const Completed completed =
       run({runner, "--as", GetParam(), "--device", "0", "--jobs", "4", "--json", "report.json"});
   EXPECT_EQ(completed.code, 0) << completed.out;

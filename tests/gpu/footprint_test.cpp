@@ -10,6 +10,7 @@ using Footprint = RealGpu;
 
 TEST_F(Footprint, EverySampleFitsIn256MebibytesOnEachSide) {
   if (!load_toolkit_library("cupti").installed) GTEST_SKIP() << "CUPTI is not installed";
+  start_contexts_quickly();
   write("small.json",
         R"({"format": 1, "board": "small", "facts": {"memory_bytes": {"value": 268435456, "source": "the limit"}}})");
   const long cuda_itself_kib = run({runner, "--as", "small.json", "--device", "0", "vectorAdd"}).peak_kib;

@@ -28,6 +28,9 @@ class RealGpu : public Sandbox {
     environment.erase("SHAKEDOWN_AS");
   }
 
+  // For a test that starts many programs: with one hardware queue, a context starts in a third of the time.
+  void start_contexts_quickly() { environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "1"; }
+
   std::vector<Result> results() const { return read_json("report.json")["results"]; }
 
   DeviceFacts gpu;

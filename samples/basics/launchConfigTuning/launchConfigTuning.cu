@@ -1,5 +1,5 @@
 // How many threads, in how many blocks? Memory is slow to answer, so the aim is to keep many loads in flight.
-//   blocks of N     a thread for each value. A multiprocessor holds only so many blocks, so small ones leave it idle
+//   blocks of N     a thread for each value. The GPU can hold, and can start, only so many blocks, so small ones lose
 //   a full grid     the shape that CUDA suggests: as many threads as fit, each looping over the data
 //   four at a time  each thread has 16 bytes in flight, and not 4
 #include <shakedown/sample.hpp>

@@ -9,7 +9,7 @@
 namespace sd = shakedown;
 
 // It needs nothing: before compute capability 8.0, these copies just happen at once.
-constexpr sd::SizeOption elements{"elements", "sums to make", /*quick*/ 3'000'017, /*bench*/ 1 << 26};
+constexpr sd::SizeOption elements{"elements", "sums to make", /*quick*/ 1'500'007, /*bench*/ 1 << 26};
 const auto sample = sd::Sample("Copy from global to shared memory while the block computes").option(elements);
 
 constexpr unsigned threads = 256;

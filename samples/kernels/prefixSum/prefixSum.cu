@@ -13,7 +13,7 @@ const auto sample = sd::Sample("Running sums of an array, in two passes and in o
 
 // Values go in fours. The last four may reach past the end, which spoils only sums that are past the end too.
 constexpr unsigned threads = 256;
-constexpr unsigned fours_per_thread = 8;
+constexpr unsigned fours_per_thread = 16;
 constexpr unsigned fours_per_tile = threads * fours_per_thread;
 constexpr unsigned whole_warp = 0xffffffff;
 
@@ -51,7 +51,7 @@ struct Tile {
       warp_total = __shfl_sync(whole_warp, four.w, 31);
     }
 
-    __shared__ unsigned warp_totals[threads / 32];
+    __shared__ __align__(16) unsigned warp_totals[threads / 32];  // or wide reads of it would take in a neighbour
     if (lane() == 0) warp_totals[threadIdx.x / 32] = warp_total;
     __syncthreads();
     for (unsigned warp = 0; warp < threads / 32; ++warp) {

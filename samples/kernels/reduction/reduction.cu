@@ -78,11 +78,12 @@ void lesson(sd::Run& run) {
     };
   };
   const unsigned thread_for_each = sd::divide_rounding_up(count, threads);
+  const unsigned thread_for_32 = sd::divide_rounding_up(thread_for_each, 32);
   sd::Benchmark(run, in.bytes())
       .version("atomics", sum_with(atomics, thread_for_each))
       .version("shared tree", sum_with(shared_tree, thread_for_each))
-      .version("shuffles", sum_with(shuffles, sd::blocks_that_fit(shuffles, threads)))
-      .version("wide loads", sum_with(wide_loads, sd::blocks_that_fit(wide_loads, threads)))
+      .version("shuffles", sum_with(shuffles, thread_for_32))
+      .version("wide loads", sum_with(wide_loads, thread_for_32))
       .peer("CUB", [&] { return cub_sum(in, count, total); })
       .check_and_time([&] { total.poison(); },
                       [&](const std::string& version) { run.expect_equal(version, total.to_host(), expected); });

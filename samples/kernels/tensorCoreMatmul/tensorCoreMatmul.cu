@@ -1,7 +1,7 @@
 // A tensor core multiplies 16 x 16 fragments of halves for a whole warp, and sums in floats. The work is to feed it.
-//   fragments      a warp for each fragment of C, fed from global memory
-//   shared tiles   a block fetches tiles of A and B, and a warp uses each fragment that it loads four times
-//   fetch ahead    the next tiles are on their way while this one is multiplied, as in asyncSharedCopy
+//   fragments    a warp for each fragment of C, fed from global memory
+//   tiles        a block fetches tiles ahead, as in asyncSharedCopy, and a warp uses each fragment four times
+//   deep tiles   twice the work between two barriers, where the GPU has the shared memory for it
 #include <cuda_fp16.h>
 #include <cuda_pipeline_primitives.h>
 #include <mma.h>
@@ -41,85 +41,100 @@ __global__ void fragments(const half* a, const half* b, float* c, sd::Shape shap
 }
 
 // A block has a tile of C, and each of its warps has 64 x 64 of that: 4 x 4 fragments.
-constexpr size_t tile_rows = 128;
-constexpr size_t tile_columns = 128;
-constexpr size_t tile_depth = 64;
-constexpr size_t warps_across = tile_columns / 64;
+constexpr unsigned tile_rows = 128;
+constexpr unsigned tile_columns = 256;
+constexpr unsigned warps_across = tile_columns / 64;
 constexpr unsigned threads = 32 * warps_across * (tile_rows / 64);
 
+// What a block multiplies in one step. Each slice of it is one fragment deep.
+template <unsigned slices>
 struct alignas(32) Tiles {
-  half a[tile_rows][tile_depth + 8];  // 16 spare bytes start each row in other banks than the last
-  half b[tile_depth][tile_columns + 8];
+  half a[tile_rows][16 * slices + 8];  // 16 spare bytes start each row in other banks than the last
+  half b[16 * slices][tile_columns + 8];
 };
+constexpr unsigned ring_size = 3;  // one in use, and two on their way
 
-// Starts to fill `tile`, 8 halves at a time.
-template <size_t height, size_t padded_width>
-__device__ void fetch(half (&tile)[height][padded_width], const half* corner, size_t pitch) {
+// Starts to fill one of `parts` parts of a tile, 8 halves at a time.
+template <unsigned height, unsigned padded_width>
+__device__ void fetch(half (&tile)[height][padded_width], const half* corner, size_t pitch, unsigned part,
+                      unsigned parts) {
   constexpr unsigned threads_across = (padded_width - 8) / 8;
   const unsigned x = threadIdx.x % threads_across * 8, y = threadIdx.x / threads_across;
-  for (unsigned band = 0; band < height; band += threads / threads_across) {
-    __pipeline_memcpy_async(&tile[band + y][x], corner + (band + y) * pitch + x, 16);
+  const half* mine = corner + y * pitch + x;
+  for (unsigned band = part * height / parts; band < (part + 1) * height / parts; band += threads / threads_across) {
+    __pipeline_memcpy_async(&tile[band + y][x], mine + band * pitch, 16);
   }
 }
 
-__device__ void multiply(const Tiles& tiles, size_t warp_top, size_t warp_left, FragmentC (&sums)[4][4]) {
-#pragma unroll
-  for (size_t k = 0; k < tile_depth; k += 16) {
-    FragmentA from_a[4];
-    FragmentB from_b[4];
+__device__ size_t warp_top() { return size_t{threadIdx.x / 32 / warps_across} * 64; }
+__device__ size_t warp_left() { return size_t{threadIdx.x / 32 % warps_across} * 64; }
+
+// A warp's fragments of one slice.
+struct Slice {
+  FragmentA a[4];
+  FragmentB b[4];
+
+  template <unsigned slices>
+  __device__ void load(const Tiles<slices>& tiles, size_t slice) {
     for (size_t i = 0; i < 4; ++i) {
-      wmma::load_matrix_sync(from_a[i], &tiles.a[warp_top + 16 * i][k], tile_depth + 8);
-      wmma::load_matrix_sync(from_b[i], &tiles.b[k][warp_left + 16 * i], tile_columns + 8);
-    }
-    for (size_t i = 0; i < 4; ++i) {
-      for (size_t j = 0; j < 4; ++j) wmma::mma_sync(sums[i][j], from_a[i], from_b[j], sums[i][j]);
+      wmma::load_matrix_sync(a[i], &tiles.a[warp_top() + 16 * i][16 * slice], 16 * slices + 8);
+      wmma::load_matrix_sync(b[i], &tiles.b[16 * slice][warp_left() + 16 * i], tile_columns + 8);
     }
   }
-}
+  __device__ void add_products_to(FragmentC (&sums)[16]) const {
+    for (size_t i = 0; i < 16; ++i) wmma::mma_sync(sums[i], a[i / 4], b[i % 4], sums[i]);
+  }
+};
 
-// `ahead` is how many steps early the tiles are fetched. The ring has room for those, and for the one in use.
-template <unsigned ahead>
+extern __shared__ __align__(32) char shared_memory[];  // its size is given at the launch
+
+template <unsigned slices>
 __global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, float* c, sd::Shape shape) {
-  extern __shared__ Tiles ring[];  // its size is given at the launch
-  const size_t top = blockIdx.y * tile_rows, left = blockIdx.x * tile_columns;
-  const size_t warp_top = threadIdx.x / 32 / warps_across * 64, warp_left = threadIdx.x / 32 % warps_across * 64;
-  const unsigned steps = shape.depth / tile_depth;
-  const auto start_fetch = [&](unsigned step) {
+  auto* ring = reinterpret_cast<Tiles<slices>*>(shared_memory);
+  const size_t top = size_t{blockIdx.y} * tile_rows, left = size_t{blockIdx.x} * tile_columns;
+  const unsigned steps = shape.depth / 16 / slices;
+  const auto fetch_part = [&](unsigned step, unsigned part) {
+    const size_t k = size_t{step} * 16 * slices;
     if (step < steps) {
-      fetch(ring[step % (ahead + 1)].a, a + top * shape.depth + step * tile_depth, shape.depth);
-      fetch(ring[step % (ahead + 1)].b, b + step * tile_depth * shape.columns + left, shape.columns);
+      fetch(ring[step % ring_size].a, a + top * shape.depth + k, shape.depth, part, slices);
+      fetch(ring[step % ring_size].b, b + k * shape.columns + left, shape.columns, part, slices);
     }
-    __pipeline_commit();
+    if (part == slices - 1) __pipeline_commit();
+  };
+  const auto wait_for_next_tiles = [] {
+    __pipeline_wait_prior(ring_size - 2);
+    __syncthreads();
   };
 
-  FragmentC sums[4][4];
-  for (size_t i = 0; i < 16; ++i) wmma::fill_fragment(sums[i / 4][i % 4], 0);
-  for (unsigned step = 0; step != ahead; ++step) start_fetch(step);
+  FragmentC sums[16];
+  for (FragmentC& sum : sums) wmma::fill_fragment(sum, 0);
+  Slice in_registers[2];  // one is loaded while the other is multiplied
+  for (unsigned i = 0; i < (ring_size - 1) * slices; ++i) fetch_part(i / slices, i % slices);
+  wait_for_next_tiles();
+  in_registers[0].load(ring[0], 0);
+
   for (unsigned step = 0; step < steps; ++step) {
-    if constexpr (ahead == 0) {
-      __syncthreads();
-      start_fetch(step);
-      __pipeline_wait_prior(0);
-      __syncthreads();
-    } else {
-      __pipeline_wait_prior(ahead - 1);
-      __syncthreads();  // this step's tiles are whole, and the last step's are free
-      start_fetch(step + ahead);
+#pragma unroll
+    for (unsigned slice = 0; slice < slices; ++slice) {
+      fetch_part(step + ring_size - 1, slice);  // a little with each slice, so that the tensor cores never run dry
+      const unsigned next = slice + 1;
+      if (next == slices) wait_for_next_tiles();
+      in_registers[next % 2].load(ring[(step + next / slices) % ring_size], next % slices);
+      in_registers[slice % 2].add_products_to(sums);
     }
-    multiply(ring[step % (ahead + 1)], warp_top, warp_left, sums);
   }
   for (size_t i = 0; i < 16; ++i) {
-    float* corner = c + (top + warp_top + i / 4 * 16) * shape.columns + left + warp_left + i % 4 * 16;
-    wmma::store_matrix_sync(corner, sums[i / 4][i % 4], shape.columns, wmma::mem_row_major);
+    float* corner = c + (top + warp_top() + i / 4 * 16) * shape.columns + left + warp_left() + i % 4 * 16;
+    wmma::store_matrix_sync(corner, sums[i], shape.columns, wmma::mem_row_major);
   }
 }
 
-template <unsigned ahead>
+template <unsigned slices>
 sd::Work tiled_product(const half* a, const half* b, float* c, sd::Shape shape) {
-  constexpr size_t shared_bytes = (ahead + 1) * sizeof(Tiles);  // a kernel must ask for more than 48 KiB
-  CUDA_CHECK(cudaFuncSetAttribute(tiled<ahead>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  constexpr int shared_bytes = ring_size * sizeof(Tiles<slices>);  // a kernel must ask for more than 48 KiB
+  CUDA_CHECK(cudaFuncSetAttribute(tiled<slices>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   const dim3 blocks(shape.columns / tile_columns, shape.rows / tile_rows);
-  return [=] { tiled<ahead><<<blocks, threads, shared_bytes>>>(a, b, c, shape); };
+  return [=] { tiled<slices><<<blocks, threads, shared_bytes>>>(a, b, c, shape); };
 }
 
 // The kernels check no bounds: the matrices are padded with zeros, up to whole tiles.
@@ -134,18 +149,23 @@ std::vector<half> padded_halves(const std::vector<float>& values, size_t width, 
 void lesson(sd::Run& run) {
   const sd::Shape given{run.value(rows), run.value(columns), run.value(depth)};
   const sd::Shape shape{round_up(given.rows, tile_rows), round_up(given.columns, tile_columns),
-                        round_up(given.depth, tile_depth)};
+                        round_up(given.depth, 64)};
   const sd::Product product(given);
   const sd::DeviceBuffer<half> a(padded_halves(product.a(), given.depth, shape.rows, shape.depth));
   const sd::DeviceBuffer<half> b(padded_halves(product.b(), given.columns, shape.depth, shape.columns));
   const sd::DeviceBuffer<float> c(shape.rows * shape.columns);
 
   const dim3 blocks(shape.columns / 16, shape.rows / 64), four_warps(32, 4);
-  sd::Benchmark(run, given.flops())
-      .version("fragments", [&] { fragments<<<blocks, four_warps>>>(a, b, c, shape); })
-      .version("shared tiles", tiled_product<0>(a, b, c, shape))
-      .version("fetch ahead", tiled_product<1>(a, b, c, shape))
-      .peer("cuBLAS", [&] { return sd::cublas_product(a, b, c, shape, CUDA_R_16F); })
+  int most_shared_bytes = 0;
+  CUDA_CHECK(cudaDeviceGetAttribute(&most_shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, run.device()));
+
+  sd::Benchmark benchmark(run, given.flops());
+  benchmark.version("fragments", [&] { fragments<<<blocks, four_warps>>>(a, b, c, shape); });
+  benchmark.version("tiles", tiled_product<2>(a, b, c, shape));
+  if (ring_size * sizeof(Tiles<4>) <= static_cast<size_t>(most_shared_bytes)) {
+    benchmark.version("deep tiles", tiled_product<4>(a, b, c, shape));
+  }
+  benchmark.peer("cuBLAS", [&] { return sd::cublas_product(a, b, c, shape, CUDA_R_16F); })
       .check_and_time([&] { c.poison(); },
                       [&](const std::string& version) { product.check(run, version, c.to_host(), shape.columns); });
 }

@@ -31,8 +31,9 @@ constexpr unsigned side = 16;  // a block has side x side threads
 
 __global__ void plain(Matrix a, Matrix b, Matrix c) {
   const unsigned row = blockIdx.y * side + threadIdx.y, column = blockIdx.x * side + threadIdx.x;
+  if (row >= c.rows || column >= c.columns) return;
   float sum = 0;
-  for (unsigned k = 0; k < a.columns; ++k) sum += a.at(row, k) * b.at(k, column);
+  for (size_t k = 0; k < a.columns; ++k) sum += a.values[row * a.columns + k] * b.values[k * b.columns + column];
   c.set(row, column, sum);
 }
 

@@ -5,7 +5,7 @@
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
-constexpr sd::SizeOption elements{"elements", "floats to move", /*quick*/ 4'000'037, /*bench*/ 1 << 26};
+constexpr sd::SizeOption elements{"elements", "floats to move", /*quick*/ 1'000'003, /*bench*/ 1 << 26};
 const auto sample = sd::Sample("Page faults against prefetch and advice, for managed memory")
                         .needs(sd::Capability::managed_memory)
                         .needs(sd::Capability::concurrent_managed_access)

@@ -4,7 +4,7 @@
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
-constexpr sd::SizeOption elements{"elements", "numbers to square", /*quick*/ 4'000'037, /*bench*/ 1 << 26};
+constexpr sd::SizeOption elements{"elements", "numbers to square", /*quick*/ 1'000'003, /*bench*/ 1 << 26};
 const auto sample = sd::Sample("Mapped host memory against copies, on a discrete or an integrated GPU")
                         .needs(sd::Capability::mapped_host_memory)
                         .option(elements);

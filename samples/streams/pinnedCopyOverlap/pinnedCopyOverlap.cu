@@ -4,7 +4,7 @@
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
-constexpr sd::SizeOption elements{"elements", "floats to stream", /*quick*/ 4'000'037, /*bench*/ 1 << 26};
+constexpr sd::SizeOption elements{"elements", "floats to stream", /*quick*/ 1'500'007, /*bench*/ 1 << 26};
 constexpr sd::SizeOption slot_elements{"slot-elements", "floats in a slot", /*quick*/ 1 << 18, /*bench*/ 1 << 20};
 const auto sample = sd::Sample("Overlap copies with compute through a fixed ring of pinned buffers")
                         .option(elements)

@@ -1,0 +1,107 @@
+"""generate_docs.py RUNNER [--check]: writes the pages of docs/ that follow from the samples and the board profiles."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+NOTICE = "<!-- Written by scripts/generate_docs.py. Change the samples or the profiles, and run that. -->"
+BOARDS = {
+    "Orin, JetPack 6.0": "jetson-agx-orin@jetpack-6.0",
+    "Orin, 6.2": "jetson-agx-orin@jetpack-6.2",
+    "Orin, 7.2": "jetson-agx-orin@jetpack-7.2",
+    "Thor": "jetson-thor",
+    "WSL2": "wsl2",
+    "GH200": "gh200",
+    "H100": "h100",
+}
+# These depend on the build, or on what is installed, and not on the board.
+SOFTWARE_NEED = re.compile(r"toolkit_.*|nvrtc|nvjitlink")
+CUDA_CALL = re.compile(
+    r"\b((?:cuda|cu|nvrtc|nvJitLink|atomic)[A-Z]\w*|(?:wmma|cub::\w+|cooperative_groups)::\w+"
+    r"|__(?:pipeline_\w+|\w+_sync|syncthreads)|(?:tex|surf)[123]D\w*)(?:<\w+>)?\("
+)
+COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+
+
+def lessons() -> dict[str, Path]:
+    folders = (build_file.parent for build_file in ROOT.glob("samples/*/*/CMakeLists.txt"))
+    return {folder.name: folder for folder in sorted(folders, key=lambda folder: folder.name)}
+
+
+def link(folder: Path) -> str:
+    return f"[{folder.name}](../{folder.relative_to(ROOT)}/README.md)"
+
+
+def table(header: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in [header, *rows]]
+    lines.insert(1, "|---" * len(header) + "|")
+    return "\n".join(lines)
+
+
+def calls_page() -> str:
+    users: defaultdict[str, list[str]] = defaultdict(list)
+    for folder in lessons().values():
+        sources = (path.read_text() for path in folder.iterdir() if path.suffix in (".cu", ".cpp", ".hpp"))
+        for call in set(CUDA_CALL.findall(COMMENT_OR_STRING.sub("", "\n".join(sources)))):
+            users[call].append(link(folder))
+    rows = [[f"`{call}`", ", ".join(users[call])] for call in sorted(users, key=lambda call: (call.lower(), call))]
+    return f"""{NOTICE}
+# From CUDA call to sample
+
+Each call that a sample makes in its own source.
+
+{table(["call", "samples"], rows)}
+"""
+
+
+def cell(prediction: dict[str, Any]) -> str:
+    missing, unknown = (
+        [need for need in prediction[kind] if not SOFTWARE_NEED.fullmatch(need)] for kind in ("missing", "unknown")
+    )
+    if missing:
+        return "no " + ", ".join(f"`{need}`" for need in missing)
+    return "?" if unknown else "runs"
+
+
+def boards_page(runner: str) -> str:
+    rows = {name: [link(folder)] for name, folder in lessons().items()}
+    for board in BOARDS.values():
+        listing = subprocess.run([runner, "list", "--as", board, "--json", "-"], check=True, capture_output=True)
+        for sample in json.loads(listing.stdout)["samples"]:
+            rows[sample["name"]].append(cell(sample))
+    return f"""{NOTICE}
+# Samples by board
+
+Predicted from [the profiles](boards.md), and not seen on the boards. "no" names what the board lacks, so that the sample
+is waived. "?" means that no source says. All Orin modules have the same answers. Needs for a toolkit version, NVRTC or
+nvJitLink are left out: `shakedown list --as BOARD` has those.
+
+{table(["sample", *BOARDS], list(rows.values()))}
+"""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runner", help="a built shakedown program")
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a page is stale")
+    arguments = parser.parse_args()
+
+    path = (ROOT / "docs/samples.md").read_text()
+    problems = [f"docs/samples.md leaves out {name}" for name, folder in lessons().items() if link(folder) not in path]
+    for name, text in {"calls.md": calls_page(), "samples-by-board.md": boards_page(arguments.runner)}.items():
+        page = ROOT / "docs" / name
+        if not arguments.check:
+            page.write_text(text)
+        elif not page.exists() or page.read_text() != text:
+            problems.append(f"docs/{name} is stale. Run: python3 scripts/generate_docs.py {arguments.runner}")
+    sys.exit("\n".join(problems) or None)
+
+
+if __name__ == "__main__":
+    main()
