@@ -78,9 +78,9 @@ def boards_page(runner: str) -> str:
     return f"""{NOTICE}
 # Samples by board
 
-Predicted from [the profiles](boards.md), and not seen on the boards. "no" names what the board lacks, so that the sample
-is waived. "?" means that no source says. All Orin modules have the same answers. Needs for a toolkit version, NVRTC or
-nvJitLink are left out: `shakedown list --as BOARD` has those.
+Predicted from [the profiles](boards.md), and not seen on the boards. "no" names what the board lacks, so that the
+sample is waived. "?" means that no source says. All Orin modules have the same answers. Needs for a toolkit version,
+NVRTC or nvJitLink are left out: `shakedown list --as BOARD` has those.
 
 {table(["sample", *BOARDS], list(rows.values()))}
 """

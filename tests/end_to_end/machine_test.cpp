@@ -204,6 +204,20 @@ TEST_F(Machine, NamesAllMissingNeeds) {
   EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"device_memory_pools", "host_memory_pools"}));
 }
 
+// What this build and this machine lack can't be given, only taken away.
+Words never_present() {
+  Words names;
+  for (const Need& need : {toolkit(12, 3), toolkit(12, 5), toolkit(13, 0)}) {
+    if (need.answer({}, SHAKEDOWN_TOOLKIT_VERSION).is_no()) names.push_back(need.name());
+  }
+  for (const Need& need : {compute_capability(8, 0), compute_capability(9, 0)}) {
+    if (need.lowest_compute_capability() > BUILT_FOR) names.push_back(need.name());
+  }
+  if (!load_toolkit_library("nvJitLink").installed) names.emplace_back("nvjitlink");
+  if (!load_toolkit_library("nvrtc").installed) names.emplace_back("nvrtc");
+  return names;
+}
+
 TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
   struct Removal {
     std::string script;
@@ -228,16 +242,7 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
       {"120=0", {"cluster_launch"}},
       {"89=0", {"concurrent_managed_access"}},
   };
-  // What this build and this machine lack can't be given, only taken away.
-  Words always_missing;
-  for (const Need& need : {toolkit(12, 3), toolkit(12, 5), toolkit(13, 0)}) {
-    if (need.answer({}, SHAKEDOWN_TOOLKIT_VERSION).is_no()) always_missing.push_back(need.name());
-  }
-  for (const Need& need : {compute_capability(8, 0), compute_capability(9, 0)}) {
-    if (need.lowest_compute_capability() > BUILT_FOR) always_missing.push_back(need.name());
-  }
-  if (!load_toolkit_library("nvJitLink").installed) always_missing.emplace_back("nvjitlink");
-  if (!load_toolkit_library("nvrtc").installed) always_missing.emplace_back("nvrtc");
+  const Words always_missing = never_present();
 
   for (const std::string& sample : sample_names()) {
     const Words needs = Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];

@@ -29,7 +29,7 @@ inline __device__ void start_load(void* box, unsigned bytes, const CUtensorMap& 
 // For every thread that reads the box.
 inline __device__ void wait_for(Arrival& arrival) {
   unsigned arrived = 0;
-  while (arrived == 0) {
+  while (arrived == 0) {  // NOLINT(bugprone-infinite-loop): the instruction sets it
     asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], 0; selp.u32 %0, 1, 0, p; }"
                  : "=r"(arrived)
                  : "r"(shared_address(&arrival))

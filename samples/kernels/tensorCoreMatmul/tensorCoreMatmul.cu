@@ -54,20 +54,23 @@ struct alignas(32) Tiles {
 };
 constexpr unsigned ring_size = 3;  // one in use, and two on their way
 
-// Starts to fill one of `parts` parts of a tile, 8 halves at a time.
-template <unsigned height, unsigned padded_width>
-__device__ void fetch(half (&tile)[height][padded_width], const half* corner, size_t pitch, unsigned part,
-                      unsigned parts) {
-  constexpr unsigned threads_across = (padded_width - 8) / 8;
+// One thread's share of filling tiles of `height` x `width` from a matrix, 8 halves at a time.
+template <unsigned height, unsigned width>
+struct Feed {
+  static constexpr unsigned threads_across = width / 8, band_rows = threads / threads_across;
   const unsigned x = threadIdx.x % threads_across * 8, y = threadIdx.x / threads_across;
-  const half* mine = corner + y * pitch + x;
-  for (unsigned band = part * height / parts; band < (part + 1) * height / parts; band += threads / threads_across) {
-    __pipeline_memcpy_async(&tile[band + y][x], mine + band * pitch, 16);
-  }
-}
+  const half* next;
+  unsigned pitch;
 
-__device__ size_t warp_top() { return size_t{threadIdx.x / 32 / warps_across} * 64; }
-__device__ size_t warp_left() { return size_t{threadIdx.x / 32 % warps_across} * 64; }
+  __device__ Feed(const half* corner, unsigned row_pitch)
+      : next(corner + size_t{y} * row_pitch + x), pitch(row_pitch) {}
+
+  __device__ void fetch(half (&tile)[height][width + 8], unsigned part, unsigned parts) const {
+    for (unsigned band = part * height / parts; band < (part + 1) * height / parts; band += band_rows) {
+      __pipeline_memcpy_async(&tile[band + y][x], next + size_t{band} * pitch, 16);
+    }
+  }
+};
 
 // A warp's fragments of one slice.
 struct Slice {
@@ -75,10 +78,11 @@ struct Slice {
   FragmentB b[4];
 
   template <unsigned slices>
-  __device__ void load(const Tiles<slices>& tiles, size_t slice) {
-    for (size_t i = 0; i < 4; ++i) {
-      wmma::load_matrix_sync(a[i], &tiles.a[warp_top() + 16 * i][16 * slice], 16 * slices + 8);
-      wmma::load_matrix_sync(b[i], &tiles.b[16 * slice][warp_left() + 16 * i], tile_columns + 8);
+  __device__ void load(const Tiles<slices>& tiles, unsigned slice, unsigned top, unsigned left) {
+    const unsigned k = 16 * slice;
+    for (unsigned i = 0; i < 4; ++i) {
+      wmma::load_matrix_sync(a[i], &tiles.a[top + 16 * i][k], 16 * slices + 8);
+      wmma::load_matrix_sync(b[i], &tiles.b[k][left + 16 * i], tile_columns + 8);
     }
   }
   __device__ void add_products_to(FragmentC (&sums)[16]) const {
@@ -92,14 +96,20 @@ template <unsigned slices>
 __global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, float* c, sd::Shape shape) {
   auto* ring = reinterpret_cast<Tiles<slices>*>(shared_memory);
   const size_t top = size_t{blockIdx.y} * tile_rows, left = size_t{blockIdx.x} * tile_columns;
-  const unsigned steps = shape.depth / 16 / slices;
+  const unsigned warp_top = threadIdx.x / 32 / warps_across * 64, warp_left = threadIdx.x / 32 % warps_across * 64;
+  constexpr size_t step_depth = size_t{16} * slices;
+  const unsigned steps = shape.depth / step_depth;
+  Feed<tile_rows, step_depth> a_feed(a + top * shape.depth, shape.depth);
+  Feed<step_depth, tile_columns> b_feed(b + left, shape.columns);
   const auto fetch_part = [&](unsigned step, unsigned part) {
-    const size_t k = size_t{step} * 16 * slices;
     if (step < steps) {
-      fetch(ring[step % ring_size].a, a + top * shape.depth + k, shape.depth, part, slices);
-      fetch(ring[step % ring_size].b, b + k * shape.columns + left, shape.columns, part, slices);
+      a_feed.fetch(ring[step % ring_size].a, part, slices);
+      b_feed.fetch(ring[step % ring_size].b, part, slices);
     }
-    if (part == slices - 1) __pipeline_commit();
+    if (part < slices - 1) return;
+    __pipeline_commit();
+    a_feed.next += step_depth;
+    b_feed.next += step_depth * shape.columns;
   };
   const auto wait_for_next_tiles = [] {
     __pipeline_wait_prior(ring_size - 2);
@@ -111,7 +121,7 @@ __global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, f
   Slice in_registers[2];  // one is loaded while the other is multiplied
   for (unsigned i = 0; i < (ring_size - 1) * slices; ++i) fetch_part(i / slices, i % slices);
   wait_for_next_tiles();
-  in_registers[0].load(ring[0], 0);
+  in_registers[0].load(ring[0], 0, warp_top, warp_left);
 
   for (unsigned step = 0; step < steps; ++step) {
 #pragma unroll
@@ -119,12 +129,12 @@ __global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, f
       fetch_part(step + ring_size - 1, slice);  // a little with each slice, so that the tensor cores never run dry
       const unsigned next = slice + 1;
       if (next == slices) wait_for_next_tiles();
-      in_registers[next % 2].load(ring[(step + next / slices) % ring_size], next % slices);
+      in_registers[next % 2].load(ring[(step + next / slices) % ring_size], next % slices, warp_top, warp_left);
       in_registers[slice % 2].add_products_to(sums);
     }
   }
   for (size_t i = 0; i < 16; ++i) {
-    float* corner = c + (top + warp_top() + i / 4 * 16) * shape.columns + left + warp_left() + i % 4 * 16;
+    float* corner = c + (top + warp_top + i / 4 * 16) * shape.columns + left + warp_left + i % 4 * 16;
     wmma::store_matrix_sync(corner, sums[i], shape.columns, wmma::mem_row_major);
   }
 }
