@@ -81,7 +81,7 @@ break_sample(reduction no_leftovers reduction.cu "leftover < count" "leftover + 
 break_sample(prefixSum tiles_apart prefixSum.cu "before_tile = before;" "before_tile = 0;" "look back: .* wrong")
 break_sample(histogram no_leftovers histogram.cu "leftover < count" "leftover + 1 < count" "bins by lane: 1 of 256")
 break_sample(tiledMatmul last_step tiledMatmul.cu "k < side; ++k) sum +=" "k < side - 1; ++k) sum +=" "shared tiles: .* wrong")
-break_sample(tensorCoreMatmul wrong_slice tensorCoreMatmul.cu "next % slices," "0," "tiles: .* wrong")
+break_sample(tensorCoreMatmul wrong_slice tensorCoreMatmul.cu "next % slices);" "0);" "ring of 2: .* wrong")
 break_sample(cooperativeGridSync no_barrier cooperativeGridSync.cu "grid.sync();" "if (grid.is_valid()) __syncthreads();" "one launch: .* wrong")
 break_sample(asyncSharedCopy no_margin asyncSharedCopy.cu "i < tile_size + window &&" "i < tile_size &&" "fetch ahead: .* wrong")
 break_sample(threadBlockCluster own_block threadBlockCluster.cu

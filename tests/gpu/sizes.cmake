@@ -18,6 +18,7 @@ foreach(sample managedPrefetch streamOrderedAllocation hostMemoryPool managedMem
     graphCaptureUpdate peerAccess zeroCopyMapped)
   try_sizes(${sample} elements 1)
 endforeach()
+try_sizes(managedPrefetch elements 16777217)  # one more than a piece
 try_sizes(hostMemoryPool elements 8388608)  # exactly two of a pool's blocks
 
 foreach(sample errorsAndRaces launchConfigTuning reduction prefixSum histogram cooperativeGridSync asyncSharedCopy

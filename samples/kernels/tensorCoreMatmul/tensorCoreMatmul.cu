@@ -1,13 +1,15 @@
 // A tensor core multiplies 16 x 16 fragments of halves for a whole warp, and sums in floats. The work is to feed it.
-//   fragments    a warp for each fragment of C, fed from global memory
-//   tiles        a block fetches tiles ahead, as in asyncSharedCopy, and a warp uses each fragment four times
-//   deep tiles   twice the work between two barriers, where the GPU has the shared memory for it
+//   fragments   a warp for each fragment of C, fed from global memory
+//   ring of 2   a block fetches tiles ahead, as in asyncSharedCopy, and a warp uses each fragment four times
+//   ring of 3   it fetches two steps ahead, where the GPU has the shared memory for that
 #include <cuda_fp16.h>
 #include <cuda_pipeline_primitives.h>
 #include <mma.h>
 
 #include <shakedown/matrices.hpp>
 #include <shakedown/sample.hpp>
+
+#include "warp_instructions.hpp"
 namespace sd = shakedown;
 namespace wmma = nvcuda::wmma;
 
@@ -41,110 +43,113 @@ __global__ void fragments(const half* a, const half* b, float* c, sd::Shape shap
 }
 
 // A block has a tile of C, and each of its warps has 64 x 64 of that: 4 x 4 fragments.
-constexpr unsigned tile_rows = 128;
-constexpr unsigned tile_columns = 256;
+constexpr unsigned tile_rows = 128, tile_columns = 256, tile_depth = 64;
+constexpr unsigned slices = tile_depth / 16;
 constexpr unsigned warps_across = tile_columns / 64;
 constexpr unsigned threads = 32 * warps_across * (tile_rows / 64);
 
-// What a block multiplies in one step. Each slice of it is one fragment deep.
-template <unsigned slices>
-struct alignas(32) Tiles {
-  half a[tile_rows][16 * slices + 8];  // 16 spare bytes start each row in other banks than the last
-  half b[16 * slices][tile_columns + 8];
-};
-constexpr unsigned ring_size = 3;  // one in use, and two on their way
-
-// One thread's share of filling tiles of `height` x `width` from a matrix, 8 halves at a time.
+// Halves in shared memory, in pieces of 16 bytes. Each row keeps its pieces in another order, a "swizzle". So a
+// column of eight pieces is spread over all banks, with no padding.
 template <unsigned height, unsigned width>
-struct Feed {
-  static constexpr unsigned threads_across = width / 8, band_rows = threads / threads_across;
-  const unsigned x = threadIdx.x % threads_across * 8, y = threadIdx.x / threads_across;
-  const half* next;
-  unsigned pitch;
+struct Tile {
+  static constexpr unsigned across = width / 8, band_rows = threads / across;
+  static_assert(band_rows % 8 == 0, "every band has the same swizzle");
+  uint4 pieces[height][across];
 
-  __device__ Feed(const half* corner, unsigned row_pitch)
-      : next(corner + size_t{y} * row_pitch + x), pitch(row_pitch) {}
+  __device__ uint4* at(unsigned row, unsigned piece) { return &pieces[row][piece ^ (row % 8)]; }
 
-  __device__ void fetch(half (&tile)[height][width + 8], unsigned part, unsigned parts) const {
-    for (unsigned band = part * height / parts; band < (part + 1) * height / parts; band += band_rows) {
-      __pipeline_memcpy_async(&tile[band + y][x], next + size_t{band} * pitch, 16);
+  __device__ void start_fetch(const half* corner, unsigned pitch) {
+    const unsigned row = threadIdx.x / across, piece = threadIdx.x % across;
+    const half* mine = corner + (row * pitch + 8 * piece);
+    for (unsigned band = 0; band < height; band += band_rows) {
+      __pipeline_memcpy_async(at(row, piece) + size_t{band} * across, mine + size_t{band} * pitch, 16);
     }
   }
 };
 
-// A warp's fragments of one slice.
+struct Tiles {
+  Tile<tile_rows, tile_depth> a;
+  Tile<tile_depth, tile_columns> b;
+};
+
+__device__ unsigned lane() { return threadIdx.x % 32; }
+__device__ unsigned warp_top() { return threadIdx.x / 32 / warps_across * 64; }
+__device__ unsigned warp_left() { return threadIdx.x / 32 % warps_across * 64; }
+
+// A warp's fragments of one slice of the tiles, 16 deep.
 struct Slice {
-  FragmentA a[4];
-  FragmentB b[4];
+  uint4 a[4], b[4];
 
-  template <unsigned slices>
-  __device__ void load(const Tiles<slices>& tiles, unsigned slice, unsigned top, unsigned left) {
-    const unsigned k = 16 * slice;
+  __device__ void load(Tiles& tiles, unsigned slice) {
     for (unsigned i = 0; i < 4; ++i) {
-      wmma::load_matrix_sync(a[i], &tiles.a[top + 16 * i][k], 16 * slices + 8);
-      wmma::load_matrix_sync(b[i], &tiles.b[k][left + 16 * i], tile_columns + 8);
+      a[i] = load_a(tiles.a.at(warp_top() + 16 * i + lane() % 16, 2 * slice + lane() / 16));
+      b[i] = load_b(tiles.b.at(16 * slice + lane() % 16, warp_left() / 8 + 2 * i + lane() / 16));
     }
   }
-  __device__ void add_products_to(FragmentC (&sums)[16]) const {
-    for (size_t i = 0; i < 16; ++i) wmma::mma_sync(sums[i], a[i / 4], b[i % 4], sums[i]);
+  __device__ void add_products_to(float4 (&sums)[4][8]) const {
+    for (size_t i = 0; i < 4; ++i) {
+      for (size_t j = 0; j < 4; ++j) {
+        multiply_add(sums[i][2 * j], a[i], {b[j].x, b[j].y});
+        multiply_add(sums[i][2 * j + 1], a[i], {b[j].z, b[j].w});
+      }
+    }
   }
 };
 
-extern __shared__ __align__(32) char shared_memory[];  // its size is given at the launch
-
-template <unsigned slices>
-__global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, float* c, sd::Shape shape) {
-  auto* ring = reinterpret_cast<Tiles<slices>*>(shared_memory);
-  const size_t top = size_t{blockIdx.y} * tile_rows, left = size_t{blockIdx.x} * tile_columns;
-  const unsigned warp_top = threadIdx.x / 32 / warps_across * 64, warp_left = threadIdx.x / 32 % warps_across * 64;
-  constexpr size_t step_depth = size_t{16} * slices;
-  const unsigned steps = shape.depth / step_depth;
-  Feed<tile_rows, step_depth> a_feed(a + top * shape.depth, shape.depth);
-  Feed<step_depth, tile_columns> b_feed(b + left, shape.columns);
-  const auto fetch_part = [&](unsigned step, unsigned part) {
-    if (step < steps) {
-      a_feed.fetch(ring[step % ring_size].a, part, slices);
-      b_feed.fetch(ring[step % ring_size].b, part, slices);
+__device__ void store(const float4 (&sums)[4][8], float* corner, size_t pitch) {
+#pragma unroll
+  for (size_t i = 0; i < 4; ++i) {
+    float* row = corner + (warp_top() + 16 * i + lane() / 4) * pitch + warp_left();
+    for (size_t j = 0; j < 8; ++j) {
+      reinterpret_cast<float2*>(row + 8 * j)[lane() % 4] = {sums[i][j].x, sums[i][j].y};
+      reinterpret_cast<float2*>(row + 8 * j + 8 * pitch)[lane() % 4] = {sums[i][j].z, sums[i][j].w};
     }
-    if (part < slices - 1) return;
+  }
+}
+
+template <unsigned ring_size>
+__global__ void __launch_bounds__(threads) tiled(const half* a, const half* b, float* c, sd::Shape shape) {
+  extern __shared__ __align__(128) Tiles ring[];  // its size is given at the launch
+  const size_t top = size_t{blockIdx.y} * tile_rows, left = size_t{blockIdx.x} * tile_columns;
+  const unsigned steps = shape.depth / tile_depth;
+  const auto start_fetch = [&](unsigned step) {
+    const size_t k = size_t{step} * tile_depth;
+    if (step < steps) {
+      ring[step % ring_size].a.start_fetch(a + top * shape.depth + k, shape.depth);
+      ring[step % ring_size].b.start_fetch(b + k * shape.columns + left, shape.columns);
+    }
     __pipeline_commit();
-    a_feed.next += step_depth;
-    b_feed.next += step_depth * shape.columns;
   };
   const auto wait_for_next_tiles = [] {
     __pipeline_wait_prior(ring_size - 2);
     __syncthreads();
   };
 
-  FragmentC sums[16];
-  for (FragmentC& sum : sums) wmma::fill_fragment(sum, 0);
+  float4 sums[4][8] = {};
   Slice in_registers[2];  // one is loaded while the other is multiplied
-  for (unsigned i = 0; i < (ring_size - 1) * slices; ++i) fetch_part(i / slices, i % slices);
+  for (unsigned step = 0; step < ring_size - 1; ++step) start_fetch(step);
   wait_for_next_tiles();
-  in_registers[0].load(ring[0], 0, warp_top, warp_left);
+  in_registers[0].load(ring[0], 0);
 
   for (unsigned step = 0; step < steps; ++step) {
+    start_fetch(step + ring_size - 1);
 #pragma unroll
     for (unsigned slice = 0; slice < slices; ++slice) {
-      fetch_part(step + ring_size - 1, slice);  // a little with each slice, so that the tensor cores never run dry
       const unsigned next = slice + 1;
       if (next == slices) wait_for_next_tiles();
-      in_registers[next % 2].load(ring[(step + next / slices) % ring_size], next % slices, warp_top, warp_left);
+      in_registers[next % 2].load(ring[(step + next / slices) % ring_size], next % slices);
       in_registers[slice % 2].add_products_to(sums);
     }
   }
-  for (size_t i = 0; i < 16; ++i) {
-    float* corner = c + (top + warp_top + i / 4 * 16) * shape.columns + left + warp_left + i % 4 * 16;
-    wmma::store_matrix_sync(corner, sums[i], shape.columns, wmma::mem_row_major);
-  }
+  store(sums, c + top * shape.columns + left, shape.columns);
 }
 
-template <unsigned slices>
+template <unsigned ring_size>
 sd::Work tiled_product(const half* a, const half* b, float* c, sd::Shape shape) {
-  constexpr int shared_bytes = ring_size * sizeof(Tiles<slices>);  // a kernel must ask for more than 48 KiB
-  CUDA_CHECK(cudaFuncSetAttribute(tiled<slices>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  constexpr int shared_bytes = ring_size * sizeof(Tiles);  // a kernel must ask for more than 48 KiB
+  CUDA_CHECK(cudaFuncSetAttribute(tiled<ring_size>, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   const dim3 blocks(shape.columns / tile_columns, shape.rows / tile_rows);
-  return [=] { tiled<slices><<<blocks, threads, shared_bytes>>>(a, b, c, shape); };
+  return [=] { tiled<ring_size><<<blocks, threads, shared_bytes>>>(a, b, c, shape); };
 }
 
 // The kernels check no bounds: the matrices are padded with zeros, up to whole tiles.
@@ -159,7 +164,7 @@ std::vector<half> padded_halves(const std::vector<float>& values, size_t width, 
 void lesson(sd::Run& run) {
   const sd::Shape given{run.value(rows), run.value(columns), run.value(depth)};
   const sd::Shape shape{round_up(given.rows, tile_rows), round_up(given.columns, tile_columns),
-                        round_up(given.depth, 64)};
+                        round_up(given.depth, tile_depth)};
   const sd::Product product(given);
   const sd::DeviceBuffer<half> a(padded_halves(product.a(), given.depth, shape.rows, shape.depth));
   const sd::DeviceBuffer<half> b(padded_halves(product.b(), given.columns, shape.depth, shape.columns));
@@ -171,9 +176,9 @@ void lesson(sd::Run& run) {
 
   sd::Benchmark benchmark(run, given.flops());
   benchmark.version("fragments", [&] { fragments<<<blocks, four_warps>>>(a, b, c, shape); });
-  benchmark.version("tiles", tiled_product<2>(a, b, c, shape));
-  if (ring_size * sizeof(Tiles<4>) <= static_cast<size_t>(most_shared_bytes)) {
-    benchmark.version("deep tiles", tiled_product<4>(a, b, c, shape));
+  benchmark.version("ring of 2", tiled_product<2>(a, b, c, shape));
+  if (3 * sizeof(Tiles) <= static_cast<size_t>(most_shared_bytes)) {
+    benchmark.version("ring of 3", tiled_product<3>(a, b, c, shape));
   }
   benchmark.peer("cuBLAS", [&] { return sd::cublas_product(a, b, c, shape, CUDA_R_16F); })
       .check_and_time([&] { c.poison(); },

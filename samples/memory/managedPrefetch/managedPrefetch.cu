@@ -1,6 +1,7 @@
 // Managed pages move when they are touched, and that is slow. Tell the driver what is coming.
 //   page faults   the kernel stops at each page that is still on the host
 //   prefetch      all pages move in bulk, before the kernel starts
+//   in pieces     the kernel starts on the first piece while the others are still on their way
 //   read-mostly   advice keeps a copy on both sides, so data that is only read moves once
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
@@ -42,6 +43,16 @@ void lesson(sd::Run& run) {
     prefetch_to(gpu);
     launch();
   };
+  const sd::Stream piece_streams[] = {sd::make_stream(), sd::make_stream(), sd::make_stream(), sd::make_stream()};
+  const auto in_pieces = [&] {
+    constexpr size_t piece = (size_t{64} << 20) / sizeof(float);
+    for (size_t first = 0; first < count; first += piece) {
+      const size_t size = std::min(piece, count - first);
+      cudaStream_t own = piece_streams[first / piece % 4];
+      CUDA_CHECK(cudaMemPrefetchAsync(in + first, size * sizeof(float), gpu, /*flags*/ 0, own));
+      square<<<sd::divide_rounding_up(size, 256), 256, 0, own>>>(in + first, out + first, size);
+    }
+  };
   const auto start_on_host = [&] { prefetch_to(host); };
 
   // The pages must cross the bus, and nothing crosses it faster than a copy from pinned memory.
@@ -51,6 +62,7 @@ void lesson(sd::Run& run) {
   sd::Benchmark(run, bytes)
       .version("page faults", launch, /*prepare*/ start_on_host)
       .version("prefetch", prefetch_and_launch, /*prepare*/ start_on_host)
+      .version("in pieces", in_pieces, /*prepare*/ start_on_host)
       .ceiling("a pinned copy", pinned_copy)
       .check_and_time([&] { out.poison(); },
                       [&](const std::string& version) { run.expect_equal(version, out.to_host(), expected); });
