@@ -72,7 +72,11 @@ std::string speed_text(const Result& result) {
   std::vector<std::string> parts;
   if (const Metric* speed = result.metric("throughput"))
     parts.push_back(format("{:.1f} {}", speed->value, speed->unit));
-  if (const Metric* share = result.metric("of_limit")) parts.push_back(format("{:.2f} of the limit", share->value));
+  std::string limit = "the limit";
+  for (const Metric& metric : result.metrics) {
+    if (starts_with(metric.name, "peer: ")) limit = metric.name.substr(metric.name.find(' ') + 1);
+  }
+  if (const Metric* share = result.metric("of_limit")) parts.push_back(format("{:.2f} of {}", share->value, limit));
   return join(parts, ", ");
 }
 

@@ -10,6 +10,7 @@
 #include "random_text.hpp"
 #include "sandbox.hpp"
 #include "saved_report.hpp"
+#include "summary.hpp"
 #include "tap.hpp"
 
 namespace shakedown {
@@ -36,6 +37,14 @@ Report random_report(unsigned seed) {
     report.add(result);
   }
   return report;
+}
+
+TEST_F(Formats, SpeedNamesThePeerThatItIsMeasuredAgainst) {
+  Result result;
+  result.metrics = {{"throughput", 25.64, "GB/s"}, {"of_limit", 1.4, "ratio"}};
+  EXPECT_EQ(speed_text(result), "25.6 GB/s, 1.40 of the limit");
+  result.metrics.push_back({"peer: CUB", 2, "ms"});
+  EXPECT_EQ(speed_text(result), "25.6 GB/s, 1.40 of CUB");
 }
 
 TEST_F(Formats, PrintableKeepsTextAndSpellsOutTheRest) {

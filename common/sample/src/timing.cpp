@@ -136,6 +136,7 @@ void Benchmark::report() const {
     run_.metric("ceiling", amount_ / *limit, rate_unit_);
     run_.metric("of_limit", *limit / fastest, "ratio");
   }
+  for (const Entry& peer : peers_) run_.metric("peer: " + peer.name, median(peer.seconds) * 1e3, "ms");
   run_.metric("speedup", plainest / fastest, "ratio");
 }
 
