@@ -40,6 +40,7 @@ add_library(shakedown_sample STATIC
   sample/src/timeline.cpp
   sample/src/timing.cpp)
 shakedown_configure_target(shakedown_sample)
+set_target_properties(shakedown_sample PROPERTIES UNITY_BUILD OFF)  # a program takes only the bindings that it calls
 target_include_directories(shakedown_sample PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/sample/include>)
 target_link_libraries(shakedown_sample PUBLIC shakedown_core CUDA::cudart_static PRIVATE $<BUILD_INTERFACE:shakedown_text>)
 add_library(Shakedown::sample ALIAS shakedown_sample)

@@ -11,6 +11,7 @@ shakedown_add_runner_library(process shakedown_core)
 shakedown_add_runner_library(boards shakedown_core shakedown_text)
 shakedown_add_runner_library(emulation shakedown_process shakedown_text)
 target_include_directories(shakedown_emulation SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})  # for types alone
+set_source_files_properties(emulation/signature.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # its names are too plain
 shakedown_add_runner_library(engine shakedown_boards shakedown_emulation)
 target_compile_definitions(shakedown_engine PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
 shakedown_add_runner_library(formats shakedown_engine)
