@@ -90,3 +90,11 @@ break_sample(tmaTensorMap wrong_row tmaTensorMap.cu "left - margin, top - 1" "le
 break_sample(graphConditionalNodes one_round graphConditionalNodes.cu "(go_on, *unfinished)" "(go_on, *unfinished > 1)" "graph decides: .* wrong")
 break_sample(greenContext one_partition greenContext.cu "reserved.stream, others.stream" "reserved.stream, reserved.stream" "the long job kept out")
 break_sample(jitLtoLinking missing_function jitLtoLinking.cu "\"__device__ unsigned user_step" "\"__device__ unsigned other" "nvJitLinkResult")
+
+# These faults are races. Another process on the GPU, or streams that share a queue, can put the steps in order by luck.
+foreach(race streamingCopyComputeOverlap.no_wait dlpackExchange.no_wait systemWideAtomics.not_atomic
+    cooperativeGridSync.no_barrier)
+  if(TEST Broken.${race})
+    set_tests_properties(Broken.${race} PROPERTIES RUN_SERIAL ON ENVIRONMENT CUDA_DEVICE_MAX_CONNECTIONS=8)
+  endif()
+endforeach()
