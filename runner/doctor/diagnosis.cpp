@@ -46,7 +46,8 @@ Finding failed_trial(const Evidence& evidence, const Result& trial) {
     return {"ptx_too_new", cause,
             format("{}, or with a toolkit no newer than the driver's {}.", rebuild, version_text(gpu.driver))};
   }
-  if (gpu.value(Attribute::compute_mode) == prohibited_mode || says("cudaErrorDevicesUnavailable")) {
+  const bool taken = gpu.takes_one_process() && says("cudaErrorDevicesUnavailable");
+  if (taken || gpu.value(Attribute::compute_mode) == prohibited_mode) {
     return {"compute_mode", cause, "End the process that holds the GPU, or run 'sudo nvidia-smi -c DEFAULT'."};
   }
   if (trial.sample == "peer_access" && evidence.system.iommu) {

@@ -211,7 +211,10 @@ TEST_F(Doctor, NamesTheCauseOfAFailedTrial) {
   break_trial("gpu", "cudaErrorUnsupportedPtxVersion");
   expect({"ptx_too_new"});
   break_trial("gpu", "cudaErrorDevicesUnavailable");
+  expect({"claimed_but_broken"});  // in the default mode, the mode is not to blame
+  script("20=3");
   expect({"compute_mode"});
+  script("");
   break_trial("host_memory_pools", "cudaErrorInvalidValue");
   EXPECT_THAT(expect({"claimed_but_broken"}), testing::ContainsRegex("host_memory_pools +yes +no"));
   script("142=0 144=0 count=2");

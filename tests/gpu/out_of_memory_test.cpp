@@ -62,9 +62,12 @@ TEST_F(RealShortage, ALimitTooLowToStartCudaIsAddressSpaceToo) {
 TEST_F(RealShortage, AGpuTooFullForAContextIsOutOfMemory) {
   if (gpu.takes_one_process()) GTEST_SKIP() << "the GPU takes one process";
   hold_all_but(32 << 20);
-  const Completed completed = run({runner, "--device", "0", "vectorAdd", "cappedMemoryPool"});
-  expect_one_explanation(
-      completed, "2 FAILED: out_of_memory\n  Device memory ran out: nearly all of it is held, by other processes");
+  for (const char* queues : {"8", "1"}) {  // with one, the error may be "busy or unavailable"
+    environment["CUDA_DEVICE_MAX_CONNECTIONS"] = queues;
+    const Completed completed = run({runner, "--device", "0", "vectorAdd", "cappedMemoryPool"});
+    expect_one_explanation(
+        completed, "2 FAILED: out_of_memory\n  Device memory ran out: nearly all of it is held, by other processes");
+  }
 }
 
 TEST_F(RealShortage, AGpuTooFullForTheDataIsOutOfMemory) {

@@ -64,6 +64,20 @@ TEST_F(OutOfMemory, AContextThatWontStartWithRoomElsewhereMeansAFullGpu) {
   EXPECT_THAT(explain("cudaSetDevice(0)").explanation(), StartsWith("Host memory ran out"));
 }
 
+TEST_F(OutOfMemory, AnUnavailableGpuIsCalledFullOrExclusiveOnlyIfItIs) {
+  const auto unavailable = [&](bool exclusive) { return explain_unavailable("a call", exclusive, figures).result(); };
+  for (const std::optional<std::uint64_t> free : {std::optional(79 * gib), std::optional<std::uint64_t>()}) {
+    figures.device_free = free;
+    EXPECT_EQ(unavailable(false).cause, Cause::setup);
+    EXPECT_THAT(unavailable(false).message, Not(HasSubstr("exclusive")));
+  }
+  figures.device_free = 32 << 20;
+  EXPECT_EQ(unavailable(false).cause, Cause::out_of_memory);
+  EXPECT_THAT(unavailable(false).explanation, StartsWith("Device memory ran out: nearly all of it is held"));
+  EXPECT_EQ(unavailable(true).cause, Cause::setup);
+  EXPECT_THAT(unavailable(true).message, HasSubstr("exclusive compute mode"));
+}
+
 TEST_F(OutOfMemory, TheSearchFindsTheLargestRange) {
   for (const std::uint64_t room : {0UL, 1UL << 20, 37 * gib, 1UL << 48}) {
     EXPECT_EQ(largest_that_fits(1UL << 48, [&](std::uint64_t bytes) { return bytes <= room + 5; }), room);

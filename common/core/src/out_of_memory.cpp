@@ -151,6 +151,16 @@ Failure explain_out_of_memory(const std::string& what, Request request, const Me
               "Cure: ask for less, or free some. A container's limit counts too, and WSL2 limits pinned memory.\n"};
 }
 
+Failure explain_unavailable(const std::string& what, bool exclusive_mode, const MemoryFigures& figures) {
+  if (exclusive_mode) {
+    return {Cause::setup, what + ". Another process holds the GPU in exclusive compute mode: wait for it"};
+  }
+  if (figures.device_free && *figures.device_free < context_memory) {
+    return explain_out_of_memory(what, Request::context, figures);
+  }
+  return {Cause::setup, what + ". See what else uses the GPU, and how much of its memory"};
+}
+
 std::string size_text(std::uint64_t bytes) {
   if (bytes < gib) return format("{} MiB", bytes / mib);
   const double gibs = static_cast<double>(bytes) / gib;

@@ -25,7 +25,6 @@ const char* setup_cure(cudaError_t status) {
       return "This build has no code that this GPU and driver can load: add the GPU to CMAKE_CUDA_ARCHITECTURES";
     case cudaErrorInsufficientDriver:
     case cudaErrorCallRequiresNewerDriver: return "Update the driver, or build with an older toolkit";
-    case cudaErrorDevicesUnavailable: return "Another process holds the GPU in exclusive compute mode: wait for it";
     default: return nullptr;
   }
 }
@@ -42,6 +41,7 @@ void check(cudaError_t status, const CallSite& site) {
   cudaGetLastError();  // or the next check would blame its own call for this error
   const std::string what = format("{} gave {}", site.text(), error_text(status));
   if (status == cudaErrorMemoryAllocation) fail_out_of_memory(what, request_of(site.call));
+  if (status == cudaErrorDevicesUnavailable) fail_unavailable(what);
   if (const char* cure = setup_cure(status)) fail(Cause::setup, format("{}. {}", what, cure));
   fail(Cause::cuda_error, what);
 }

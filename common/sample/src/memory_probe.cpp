@@ -75,4 +75,8 @@ void fail_out_of_memory(const std::string& what, Request request) {
   fail(explain_out_of_memory(what, request, probe_memory(request)));
 }
 
+void fail_unavailable(const std::string& what) {
+  fail(explain_unavailable(what, probed_gpu.takes_one_process(), probe_memory(Request::context)));
+}
+
 }  // namespace shakedown

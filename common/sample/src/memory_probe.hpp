@@ -12,5 +12,6 @@ namespace shakedown {
 void set_gpu_to_probe(const DeviceFacts& gpu);
 
 [[noreturn]] void fail_out_of_memory(const std::string& what, Request request);
+[[noreturn]] void fail_unavailable(const std::string& what);
 
 }  // namespace shakedown

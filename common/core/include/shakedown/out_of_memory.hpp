@@ -58,6 +58,9 @@ std::uint64_t largest_that_fits(std::uint64_t ceiling, Fits fits) {
 // A failure with the cause, the figures and the cure. `what` says which call gave the error.
 Failure explain_out_of_memory(const std::string& what, Request request, const MemoryFigures& figures);
 
+// The same for "busy or unavailable", which CUDA says of a GPU in exclusive use, and at times of a full one.
+Failure explain_unavailable(const std::string& what, bool exclusive_mode, const MemoryFigures& figures);
+
 std::string size_text(std::uint64_t bytes);  // "1.5 GiB"
 
 }  // namespace shakedown
