@@ -13,6 +13,7 @@ find_nvcc() {
     "${installed[@]}" /opt/cuda/bin/nvcc "$root/.deps/cuda/bin/nvcc"; do
     [[ -x $nvcc ]] || continue
     version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+    [[ -z $version ]] && say "Passing over $nvcc: it won't tell its version." && continue
     at_least "$version" "$oldest_toolkit" && echo "$nvcc" && return
     say "Passing over $nvcc: CUDA $version is older than $oldest_toolkit."
   done

@@ -51,6 +51,8 @@ printf '#!/bin/sh\necho "Cuda compilation tools, release 12.6, V12.6.68"\n' >"$s
 chmod +x "$scratch/cuda/bin/nvcc"
 nvcc_on_path() { false; }
 expect "an nvcc that is off PATH" "$(CUDACXX="" CUDA_HOME=$scratch/cuda find_nvcc)" "$scratch/cuda/bin/nvcc"
+expect "an nvcc that won't run" "$(CUDACXX=/bin/false CUDA_HOME=$scratch/cuda find_nvcc 2>&1 >/dev/null)" \
+  "quickstart: Passing over /bin/false: it won't tell its version."
 
 expect "jobs on a 4 GiB board" "$(jobs_for 6 $((3 * 1024 * 1024)))" 3
 expect "jobs with hardly any memory" "$(jobs_for 6 1000)" 1
