@@ -67,9 +67,9 @@ void serial(Job& job) {
 }
 
 void pipelined(Job& job, size_t chunk_count) {
-  // Copies are fastest from aligned addresses, so chunks are whole pages. The last one takes what is left.
-  const size_t page = 4096 / sizeof(float);
-  const size_t chunk_size = sd::divide_rounding_up(job.count, chunk_count * page) * page;
+  // Copies are fastest from aligned addresses, so chunks are multiples of 256 KiB. The last takes what is left.
+  const size_t unit = (256 << 10) / sizeof(float);
+  const size_t chunk_size = sd::divide_rounding_up(job.count, chunk_count * unit) * unit;
   for (size_t first = 0; first < job.count; first += chunk_size) {
     const size_t size = std::min(chunk_size, job.count - first);
     // A wait holds a stream back, not the host. It takes the event as last recorded, so two events serve all chunks.
