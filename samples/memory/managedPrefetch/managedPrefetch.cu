@@ -51,6 +51,7 @@ void lesson(sd::Run& run) {
       cudaStream_t own = piece_streams[first / piece % 4];
       CUDA_CHECK(cudaMemPrefetchAsync(in + first, size * sizeof(float), gpu, /*flags*/ 0, own));
       square<<<sd::divide_rounding_up(size, 256), 256, 0, own>>>(in + first, out + first, size);
+      CUDA_CHECK(cudaGetLastError());
     }
   };
   const auto start_on_host = [&] { prefetch_to(host); };
