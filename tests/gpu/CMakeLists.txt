@@ -29,6 +29,10 @@ expect_failure(Harness.ErrorThatDidNotCome "should have given" badLessons --less
 expect_failure(Harness.WrongPeer "the peer: it is 1, expected 2" badLessons --lesson 8 --bench)
 expect_failure(Lesson.AFaultIsSticky "cudaMalloc.innocent.*cudaErrorIllegalAddress" errorsAndRaces --mistake 4)
 
+shakedown_add_sample_program(unsteadyCeiling tests unsteady_ceiling.cu)
+shakedown_add_gpu_test(Harness.UnsteadyCeiling harness unsteadyCeiling --bench)
+set_tests_properties(Harness.UnsteadyCeiling PROPERTIES PASS_REGULAR_EXPRESSION "unsteady: its own median is only 0.[0-4].*PASSED")
+
 include(sizes.cmake)
 
 find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})

@@ -127,6 +127,11 @@ void Benchmark::report() const {
   for (const Entry& peer : peers_) print_row("peer: " + peer.name, median(peer.seconds), true);
   print("The fastest version is {:.1f} times as fast as the first.\n", plainest / fastest);
   if (!run_.bench()) print("These are quick readings; --bench gives figures worth quoting.\n");
+  for (const Entry& ceiling : ceilings_) {
+    const double steadiness = best(ceiling.seconds) / median(ceiling.seconds);
+    if (!run_.bench() || best(ceiling.seconds) != limit || steadiness >= 0.95) continue;
+    print("The limit is unsteady: its own median is only {:.2f} of its best reading.\n", steadiness);
+  }
   const bool beat_a_ceiling = peers_.empty() && limit.value_or(0) / fastest > 1.02;
   if (run_.bench() && beat_a_ceiling) print("A version beat the limit, so don't trust the limit.\n");
   print("\n");
