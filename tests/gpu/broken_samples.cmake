@@ -45,6 +45,7 @@ break_sample(streamingCopyComputeOverlap wrong_chunk streamingCopyComputeOverlap
   "host_in + first, bytes" "host_in, bytes" "pipelined: .* wrong")
 break_sample(pinnedCopyOverlap short_download pinnedCopyOverlap.cu
   "slot.device, bytes, cudaMemcpyDeviceToHost" "slot.device, bytes - 4, cudaMemcpyDeviceToHost" "values are wrong")
+break_sample(pinnedCopyOverlap wrong_share pinnedCopyOverlap.cu "process(&in[first]," "process(&in[0]," "a ring a thread: .* wrong")
 break_sample(graphMemcpyNodes wrong_pitch graphMemcpyNodes.cu
   "from.ptr, from.pitch" "from.ptr, size.width" "2D, rebuilt: .* wrong")
 break_sample(dlpackExchange no_wait producer.cu

@@ -1,6 +1,9 @@
 // Stream input of any length through a small, fixed ring of pinned buffers. This works on every GPU, Orin included.
-//   one slot   the host and the GPU take turns
-//   ring       the host fills and empties one slot while the GPU works on the others
+//   one slot          the host and the GPU take turns
+//   ring              the host empties and fills one slot while the GPU works on the other
+//   a ring a thread   one core copies far more slowly than the link, so several share that work
+#include <future>
+
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
@@ -10,7 +13,8 @@ const auto sample = sd::Sample("Overlap copies with compute through a fixed ring
                         .option(elements)
                         .option(slot_elements);
 
-constexpr size_t ring_slots = 4;  // one each for the host, the upload, the kernel and the download
+constexpr size_t ring_slots = 2;  // the host's and the GPU's. More would crowd the CPU's cache
+constexpr size_t host_threads = 4;
 
 __global__ void cube(float* values, size_t count) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -42,10 +46,10 @@ struct Ring {
     while (slots.size() < slot_count) slots.emplace_back(capacity);
   }
 
-  void process(const std::vector<float>& in, std::vector<float>& out, Stages stages = Stages::all) {
+  void process(const float* in, float* out, size_t count, Stages stages = Stages::all) {
     const auto send = [&](Slot& slot) {
       const size_t bytes = slot.size * sizeof(float);
-      if (stages != Stages::gpu_only) std::copy_n(&in[slot.first], slot.size, slot.pinned.get());
+      if (stages != Stages::gpu_only) std::copy_n(in + slot.first, slot.size, slot.pinned.get());
       if (stages == Stages::host_only) return;
       CUDA_CHECK(cudaMemcpyAsync(slot.device, slot.pinned, bytes, cudaMemcpyHostToDevice, slot.stream));
       cube<<<sd::divide_rounding_up(slot.size, 256), 256, 0, slot.stream>>>(slot.device, slot.size);
@@ -54,15 +58,15 @@ struct Ring {
     };
     const auto collect = [&](Slot& slot) {
       CUDA_CHECK(cudaStreamSynchronize(slot.stream));  // until here the pinned buffer is the GPU's
-      if (stages != Stages::gpu_only) std::copy_n(slot.pinned.get(), slot.size, &out[slot.first]);
+      if (stages != Stages::gpu_only) std::copy_n(slot.pinned.get(), slot.size, out + slot.first);
       slot.size = 0;
     };
 
-    for (size_t first = 0, turn = 0; first < in.size(); first += capacity, ++turn) {
+    for (size_t first = 0, turn = 0; first < count; first += capacity, ++turn) {
       Slot& slot = slots[turn % slots.size()];
       collect(slot);  // the oldest chunk, and so the likeliest to be done
       slot.first = first;
-      slot.size = std::min(capacity, in.size() - first);
+      slot.size = std::min(capacity, count - first);
       send(slot);
     }
     for (Slot& slot : slots) collect(slot);
@@ -70,20 +74,36 @@ struct Ring {
 };
 
 void lesson(sd::Run& run) {
-  // Ordinary memory, as from a file or a camera. However long it is, only the ring is pinned.
-  const std::vector<float> in = sd::random_values(run.value(elements));
-  std::vector<float> out(in.size());
-  std::vector<float> expected(in.size());
-  for (size_t i = 0; i < in.size(); ++i) expected[i] = in[i] * in[i] * in[i];
+  // Ordinary memory, as from a file or a camera. However long it is, only the slots are pinned.
+  const size_t count = run.value(elements);
+  const std::vector<float> in = sd::random_values(count);
+  std::vector<float> out(count), expected(count);
+  for (size_t i = 0; i < count; ++i) expected[i] = in[i] * in[i] * in[i];
 
   Ring one_slot(1, run.value(slot_elements));
-  Ring ring(ring_slots, run.value(slot_elements));
-  sd::Benchmark(run, in.size() * sizeof(float))
-      .version("one slot", [&] { one_slot.process(in, out); })
-      .version("ring", [&] { ring.process(in, out); })
-      .ceiling("the host's copies", [&] { ring.process(in, out, Stages::host_only); })
-      .ceiling("the GPU's stages", [&] { ring.process(in, out, Stages::gpu_only); })
-      .check_and_time([&] { sd::poison(out.data(), out.size()); },
+  std::vector<Ring> rings;
+  while (rings.size() < host_threads) rings.emplace_back(ring_slots, run.value(slot_elements));
+
+  // Each thread takes its share through its own ring, so they need no lock.
+  const auto on_threads = [&](Stages stages) {
+    const size_t share = sd::divide_rounding_up(count, host_threads);
+    std::vector<std::future<void>> threads;
+    for (size_t first = 0; first < count; first += share) {
+      threads.push_back(std::async(std::launch::async, [&, first] {
+        CUDA_CHECK(cudaSetDevice(run.device()));  // a new thread starts on GPU 0
+        rings[first / share].process(&in[first], &out[first], std::min(share, count - first), stages);
+      }));
+    }
+    for (std::future<void>& thread : threads) thread.get();  // waits, and passes its error on
+  };
+
+  sd::Benchmark(run, count * sizeof(float))
+      .version("one slot", [&] { one_slot.process(in.data(), out.data(), count); })
+      .version("ring", [&] { rings[0].process(in.data(), out.data(), count); })
+      .version("a ring a thread", [&] { on_threads(Stages::all); })
+      .ceiling("the threads' copies", [&] { on_threads(Stages::host_only); })
+      .ceiling("the GPU's stages", [&] { on_threads(Stages::gpu_only); })
+      .check_and_time([&] { sd::poison(out.data(), count); },
                       [&](const std::string& version) { run.expect_equal(version, out, expected); });
 }
 
