@@ -7,9 +7,9 @@ function(try_sizes sample option)
 endfunction()
 
 try_sizes(vectorAdd elements 1 257)
-try_sizes(streamingCopyComputeOverlap elements 1 8193)
+try_sizes(streamingCopyComputeOverlap elements 1 524289)
 try_sizes(streamingCopyComputeOverlap chunks 1 7 4096)
-try_sizes(pinnedCopyOverlap elements 1 262144 1310721)
+try_sizes(pinnedCopyOverlap elements 1 5 262144 3145729)
 try_sizes(pinnedCopyOverlap slot-elements 1009)
 try_sizes(graphMemcpyNodes copies 1 17)
 try_sizes(dlpackExchange rows 1)
@@ -50,15 +50,19 @@ endforeach()
 function(try_large sample gibibytes)
   shakedown_add_gpu_test(Large.${sample} large bash ${CMAKE_CURRENT_SOURCE_DIR}/with_memory.sh ${gibibytes}
     $<TARGET_FILE:${sample}> ${ARGN} CONFIGURATIONS Full)
+  set_tests_properties(Large.${sample} PROPERTIES TIMEOUT 1200)  # the host's reference takes minutes
 endfunction()
 
 set(large 2147483659)
 try_large(reduction 9 --elements ${large})
 try_large(histogram 3 --elements ${large})
 try_large(transferBandwidth 7 --bytes ${large})
-foreach(sample errorsAndRaces launchConfigTuning prefixSum asyncSharedCopy threadBlockCluster)
+foreach(sample errorsAndRaces launchConfigTuning prefixSum asyncSharedCopy threadBlockCluster greenContext
+    jitLtoLinking)
   try_large(${sample} 25 --elements ${large})
 endforeach()
+try_large(graphConditionalNodes 36 --elements ${large})
+try_large(systemWideAtomics 25 --draws 1073741827)  # for each side
 try_large(cooperativeGridSync 25 --elements ${large} --steps 1)
 try_large(transpose 25 --rows 46349 --columns 46351)
 try_large(tmaTensorMap 25 --width 46349 --height 46351)
