@@ -20,6 +20,8 @@ foreach(sample IN LISTS samples)
     add_sanitizer_test(Racecheck.${sample} ${sample} --tool racecheck ${options} $<TARGET_FILE:${sample}>)
   endif()
 endforeach()
+# Under compute-sanitizer 13.0, a WHILE node faults when another process is busy on the GPU. Without the tool it doesn't.
+set_tests_properties(Memcheck.graphConditionalNodes PROPERTIES RUN_SERIAL ON)
 
 # The bugs that errorsAndRaces plants are found where its lesson says.
 function(expect_finding name tool mistake pattern)
