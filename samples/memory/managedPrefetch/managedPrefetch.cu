@@ -32,10 +32,11 @@ void lesson(sd::Run& run) {
   sd::fill_random(in, count);
   const std::vector<float> expected = sd::squares_of(in, count);
 
-  const auto launch = [&] {
-    square<<<sd::divide_rounding_up(count, 256), 256, 0, stream>>>(in, out, count);
+  const auto launch_piece = [&](size_t first, size_t size, cudaStream_t own) {
+    square<<<sd::divide_rounding_up(size, 256), 256, 0, own>>>(in + first, out + first, size);
     CUDA_CHECK(cudaGetLastError());
   };
+  const auto launch = [&] { launch_piece(0, count, stream); };
   const auto prefetch_to = [&](cudaMemLocation place) {
     CUDA_CHECK(cudaMemPrefetchAsync(in.get(), bytes, place, /*flags*/ 0, stream));
   };
@@ -50,8 +51,7 @@ void lesson(sd::Run& run) {
       const size_t size = std::min(piece, count - first);
       cudaStream_t own = piece_streams[first / piece % 4];
       CUDA_CHECK(cudaMemPrefetchAsync(in + first, size * sizeof(float), gpu, /*flags*/ 0, own));
-      square<<<sd::divide_rounding_up(size, 256), 256, 0, own>>>(in + first, out + first, size);
-      CUDA_CHECK(cudaGetLastError());
+      launch_piece(first, size, own);
     }
   };
   const auto start_on_host = [&] { prefetch_to(host); };
