@@ -15,6 +15,13 @@ int timed_rounds(const Run& run) { return run.bench() ? 15 : 3; }
 
 double best(const std::vector<double>& seconds) { return *std::min_element(seconds.begin(), seconds.end()); }
 
+void print_doubts(const std::vector<double>& ceiling, double fastest) {
+  const double steadiness = best(ceiling) / median(ceiling);
+  if (steadiness < 0.95)
+    print("The limit is unsteady: its own median is only {:.2f} of its best reading.\n", steadiness);
+  if (best(ceiling) / fastest > 1.02) print("A version beat the limit, so don't trust the limit.\n");
+}
+
 double time_once(const std::string& name, const Work& work, const Work& prepare) {
   if (prepare) prepare();
   CUDA_CHECK(cudaDeviceSynchronize());
@@ -97,16 +104,22 @@ void Benchmark::check_and_time(const Work& poison, const Check& check) {
   report();
 }
 
+// A ceiling counts by its best reading, since a slow one would flatter every version.
+const Benchmark::Entry* Benchmark::limiting_ceiling() const {
+  if (!peers_.empty() || ceilings_.empty()) return nullptr;
+  return &*std::max_element(ceilings_.begin(), ceilings_.end(),
+                            [](const Entry& a, const Entry& b) { return best(a.seconds) < best(b.seconds); });
+}
+
 std::optional<double> Benchmark::limit_seconds() const {
   if (!peers_.empty()) return median(peers_.front().seconds);
-  // A ceiling counts by its best reading, since a slow one would flatter every version.
-  std::optional<double> limit;
-  for (const Entry& ceiling : ceilings_) limit = std::max(limit.value_or(0), best(ceiling.seconds));
-  return limit;
+  if (const Entry* ceiling = limiting_ceiling()) return best(ceiling->seconds);
+  return std::nullopt;
 }
 
 void Benchmark::report() const {
   const std::optional<double> limit = limit_seconds();
+  const Entry* const limiting = limiting_ceiling();
   const auto print_row = [&](const std::string& name, double seconds, bool with_share) {
     const std::string share = with_share ? format("{:.2f}", limit.value_or(0) / seconds) : "-";
     print("{:<36}{:>10.3f}{:>10.1f}{}\n", name, seconds * 1e3, amount_ / seconds, limit ? format("{:>10}", share) : "");
@@ -122,18 +135,12 @@ void Benchmark::report() const {
     run_.metric("time: " + version.name, seconds * 1e3, "ms");
   }
   for (const Entry& ceiling : ceilings_) {
-    print_row("limit: " + ceiling.name, best(ceiling.seconds), best(ceiling.seconds) == limit);
+    print_row("limit: " + ceiling.name, best(ceiling.seconds), &ceiling == limiting);
   }
   for (const Entry& peer : peers_) print_row("peer: " + peer.name, median(peer.seconds), true);
   print("The fastest version is {:.1f} times as fast as the first.\n", plainest / fastest);
   if (!run_.bench()) print("These are quick readings; --bench gives figures worth quoting.\n");
-  for (const Entry& ceiling : ceilings_) {
-    const double steadiness = best(ceiling.seconds) / median(ceiling.seconds);
-    if (!run_.bench() || best(ceiling.seconds) != limit || steadiness >= 0.95) continue;
-    print("The limit is unsteady: its own median is only {:.2f} of its best reading.\n", steadiness);
-  }
-  const bool beat_a_ceiling = peers_.empty() && limit.value_or(0) / fastest > 1.02;
-  if (run_.bench() && beat_a_ceiling) print("A version beat the limit, so don't trust the limit.\n");
+  if (run_.bench() && limiting != nullptr) print_doubts(limiting->seconds, fastest);
   print("\n");
 
   run_.metric("throughput", amount_ / fastest, rate_unit_);

@@ -51,6 +51,7 @@ class Benchmark {
     std::vector<double> seconds;
   };
 
+  const Entry* limiting_ceiling() const;  // none if there is a peer
   std::optional<double> limit_seconds() const;
   void report() const;
 
