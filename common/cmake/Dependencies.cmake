@@ -18,11 +18,9 @@ if(NOT TARGET fmt::fmt-header-only AND CMAKE_CROSSCOMPILING AND EXISTS /usr/incl
   file(COPY /usr/include/fmt DESTINATION ${PROJECT_BINARY_DIR}/host_headers)
   add_library(fmt::fmt-header-only INTERFACE IMPORTED)
   target_include_directories(fmt::fmt-header-only INTERFACE ${PROJECT_BINARY_DIR}/host_headers)
-  target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY=1)
 endif()
 if(NOT TARGET fmt::fmt-header-only)
   shakedown_fetch_headers(fmt fmt::fmt-header-only https://github.com/fmtlib/fmt.git 11.2.0)
-  target_compile_definitions(fmt::fmt-header-only INTERFACE FMT_HEADER_ONLY=1)
 endif()
 
 find_package(cxxopts 3.0 QUIET)
@@ -49,7 +47,10 @@ endif()
 
 # fmt and JSON, for .cpp files. Samples do without: both are slow to compile under nvcc.
 add_library(shakedown_text INTERFACE)
-target_link_libraries(shakedown_text INTERFACE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+target_link_libraries(shakedown_text INTERFACE nlohmann_json::nlohmann_json)
+# fmt's target would also define FMT_HEADER_ONLY, and so compile all of fmt in every file. Only text.cpp does that.
+get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(shakedown_text SYSTEM INTERFACE ${fmt_headers})
 
 if(SHAKEDOWN_BUILD_TESTS)
   find_package(GTest CONFIG QUIET)

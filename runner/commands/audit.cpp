@@ -1,12 +1,12 @@
-#include "audit.hpp"
+#include "run/audit.hpp"
 
 #include <deque>
 
 #include <shakedown/text.hpp>
 
-#include "commands.hpp"
-#include "reported_run.hpp"
-#include "selection.hpp"
+#include "commands/commands.hpp"
+#include "commands/emulation_options.hpp"
+#include "commands/reported_run.hpp"
 
 namespace shakedown {
 namespace {
@@ -19,28 +19,29 @@ void audit_samples(const CommandLine& line, ReportedRun& run, Children& children
   for (Program& program : programs) program.injection = watching;
   const std::vector<Job> jobs = plan_jobs(programs, report.options, report.machine);
 
-  std::deque<Program> faulty_programs;
-  std::vector<Job> faulty_jobs;
-  const auto plan_fault = [&](Job job, const Fault& fault) {
+  std::deque<Program> injected_programs;
+  std::vector<Job> injected_jobs;
+  const auto plan_injection = [&](Job job, const InjectedError& error) {
     Program program = *job.program;
-    program.name += format(" ({})", fault.text());
+    program.name += format(" ({})", error.text());
     program.injection->audit = false;
-    program.injection->fault = fault;
+    program.injection->error = error;
     if (matches_any(line.values("exempt"), program.name)) return;
-    job.program = &faulty_programs.emplace_back(std::move(program));
-    faulty_jobs.push_back(job);
+    job.program = &injected_programs.emplace_back(std::move(program));
+    injected_jobs.push_back(job);
     ++report.planned;
   };
 
   run.begin(jobs.size());
   run.run(children, jobs, [&](const Job& job, const JournalEntries& journal, Result& result) {
     if (line.has("faults") && result.status == Status::passed) {
-      for (const Fault& fault : faults_for(journal)) plan_fault(job, fault);
+      for (const InjectedError& error : errors_to_inject(journal)) plan_injection(job, error);
     }
     audit_needs(*job.program, journal, result);
   });
-  run.run(children, faulty_jobs,
-          [](const Job& /*job*/, const JournalEntries& journal, Result& result) { audit_fault(journal, result); });
+  run.run(children, injected_jobs, [](const Job& /*job*/, const JournalEntries& journal, Result& result) {
+    audit_injected_error(journal, result);
+  });
   report.complete = true;
 }
 

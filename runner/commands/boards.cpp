@@ -1,18 +1,21 @@
 #include <limits>
 
 #include <shakedown/capability.hpp>
+#include <shakedown/command_line.hpp>
 #include <shakedown/number.hpp>
-#include <shakedown/out_of_memory.hpp>
 #include <shakedown/output_file.hpp>
+#include <shakedown/size_text.hpp>
 #include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
-#include "catalog.hpp"
-#include "commands.hpp"
-#include "escape.hpp"
-#include "machine.hpp"
-#include "selection.hpp"
-#include "terminal.hpp"
+#include "board/catalog.hpp"
+#include "commands/commands.hpp"
+#include "commands/installation.hpp"
+#include "commands/terminal.hpp"
+#include "machine/survey.hpp"
+#include "report/run_options.hpp"
+#include "support/escape.hpp"
+#include "support/time.hpp"
 
 namespace shakedown {
 namespace {

@@ -5,10 +5,10 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
-#include "commands.hpp"
-#include "doctor_text.hpp"
-#include "selection.hpp"
-#include "terminal.hpp"
+#include "commands/commands.hpp"
+#include "commands/installation.hpp"
+#include "commands/terminal.hpp"
+#include "doctor/doctor_text.hpp"
 
 namespace shakedown {
 

@@ -3,15 +3,16 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
-#include "commands.hpp"
-#include "escape.hpp"
-#include "foreground.hpp"
-#include "journal_text.hpp"
-#include "machine.hpp"
-#include "scratch_folder.hpp"
-#include "selection.hpp"
-#include "settings.hpp"
-#include "terminal.hpp"
+#include "commands/commands.hpp"
+#include "commands/emulation_options.hpp"
+#include "commands/terminal.hpp"
+#include "formats/journal_text.hpp"
+#include "machine/survey.hpp"
+#include "process/foreground.hpp"
+#include "process/scratch_folder.hpp"
+#include "protocol/attachment.hpp"
+#include "protocol/settings.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
@@ -24,8 +25,8 @@ Injection read_injection(const CommandLine& line) {
   if (board.empty() && faults == 0) throw UsageError("exec needs --as BOARD, --fail CALL or --drop CALL");
   if (faults > 1) throw UsageError("exec plants one fault at a time");
   Injection injection = injection_for(board);
-  if (const auto call = line.value("fail")) injection.fault = Fault::of(/*drop=*/false, *call);
-  if (const auto call = line.value("drop")) injection.fault = Fault::of(/*drop=*/true, *call);
+  if (const auto call = line.value("fail")) injection.error = InjectedError::of(/*drop=*/false, *call);
+  if (const auto call = line.value("drop")) injection.error = InjectedError::of(/*drop=*/true, *call);
   return injection;
 }
 
@@ -63,10 +64,10 @@ int execute(const std::vector<std::string>& program, const Injection& injection,
   if (injection.board && !problem) write_all(STDERR_FILENO, exec_summary(machine, journal));
   if (problem && ending.kind != Ending::Kind::not_started) say("NOT emulated: " + *problem);
   const bool injected = !entries_of(journal, JournalEntry::Kind::injected).empty();
-  if (injection.fault && !problem) {
-    say(format(injected ? "planted the fault '{}'" : "the fault '{}' never came about", injection.fault->text()));
+  if (injection.error && !problem) {
+    say(format(injected ? "planted the fault '{}'" : "the fault '{}' never came about", injection.error->text()));
   }
-  if (exit_code == 0 && (problem || (injection.fault && !injected))) exit_code = exit_not_emulated;
+  if (exit_code == 0 && (problem || (injection.error && !injected))) exit_code = exit_not_emulated;
   if (json) json->write(exec_json(machine, journal, exit_code));
   return exit_code;
 }

@@ -3,13 +3,13 @@
 #include <shakedown/number.hpp>
 #include <shakedown/text.hpp>
 
-#include "command_words.hpp"
-#include "commands.hpp"
-#include "fleet_table.hpp"
-#include "gather.hpp"
-#include "report_files.hpp"
-#include "scratch_folder.hpp"
-#include "terminal.hpp"
+#include "commands/commands.hpp"
+#include "commands/report_files.hpp"
+#include "commands/terminal.hpp"
+#include "fleet/gather.hpp"
+#include "formats/fleet_table.hpp"
+#include "process/command_words.hpp"
+#include "process/scratch_folder.hpp"
 
 namespace shakedown {
 namespace {
@@ -62,13 +62,13 @@ int fleet_command(int argc, const char* const* argv) {
   gathering.run_arguments = run_arguments;
   Terminal terminal;
   Children children;
-  const Engine engine = nodes ? slurm(children, *nodes, options) : clustershell(children, *boards, options);
+  const Transport transport = nodes ? slurm(children, *nodes, options) : clustershell(children, *boards, options);
   gathering.progress = [&](std::size_t done) {
-    terminal.show_progress(format("[{}/{}] hosts", done, engine.hosts.size()));
+    terminal.show_progress(format("[{}/{}] hosts", done, transport.hosts.size()));
   };
-  const int interruption = gather(children, engine, gathering);
+  const int interruption = gather(children, transport, gathering);
 
-  const Fleet fleet = read_gathered(engine.hosts, gathering.folder);
+  const Fleet fleet = read_gathered(transport.hosts, gathering.folder);
   terminal.print(fleet_console(fleet));
   const bool saved = files.save_final(fleet);
   if (interruption != 0) return 128 + interruption;

@@ -4,13 +4,14 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
-#include "catalog.hpp"
-#include "commands.hpp"
-#include "discover.hpp"
-#include "escape.hpp"
-#include "prediction.hpp"
-#include "selection.hpp"
-#include "terminal.hpp"
+#include "board/catalog.hpp"
+#include "board/prediction.hpp"
+#include "commands/commands.hpp"
+#include "commands/installation.hpp"
+#include "commands/selection.hpp"
+#include "commands/terminal.hpp"
+#include "run/discover.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
@@ -31,8 +32,8 @@ std::string list_text(std::vector<Program> programs, const std::optional<DeviceF
     if (topic == nullptr || *topic != program.topic)
       text += (program.topic.empty() ? "(no topic)" : one_line(program.topic)) + "\n";
     topic = &program.topic;
-    if (program.failure) {
-      text += format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.failure->message));
+    if (program.verdict) {
+      text += format("  {:<28} BROKEN: {}\n", one_line(program.name), one_line(program.verdict->message));
     } else if (board) {
       text += format("  {:<28} {}\n", one_line(program.name), one_line(prediction_text(program, *board)));
     } else {
@@ -50,8 +51,8 @@ std::string list_json(const std::vector<Program>& programs, const std::optional<
                        {"topic", program.topic},
                        {"summary", program.summary},
                        {"needs", program.needs},
-                       {"error", program.failure ? Json(program.failure->message) : Json()}});
-    if (!board || program.failure) continue;
+                       {"error", program.verdict ? Json(program.verdict->message) : Json()}});
+    if (!board || program.verdict) continue;
     const Prediction prediction = predict(program.needs, *board);
     samples.back().update(
         {{"prediction", prediction.word()}, {"missing", prediction.missing}, {"unknown", prediction.unknown}});
@@ -79,7 +80,7 @@ int list_command(int argc, const char* const* argv) {
   const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds());
   Terminal().print(list_text(programs, board));
   if (json_file) json_file->write(list_json(programs, board));
-  const auto is_broken = [](const Program& program) { return program.failure.has_value(); };
+  const auto is_broken = [](const Program& program) { return program.verdict.has_value(); };
   return std::any_of(programs.begin(), programs.end(), is_broken) ? exit_failed : exit_passed;
 }
 

@@ -9,9 +9,9 @@
 #include <shakedown/result.hpp>
 #include <shakedown/text.hpp>
 
-#include "children.hpp"
-#include "commands.hpp"
-#include "escape.hpp"
+#include "commands/commands.hpp"
+#include "process/children.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <shakedown/text.hpp>
 
-#include "commands.hpp"
-#include "console.hpp"
-#include "escape.hpp"
-#include "fleet_table.hpp"
-#include "report_files.hpp"
-#include "saved_report.hpp"
-#include "terminal.hpp"
+#include "commands/commands.hpp"
+#include "commands/report_files.hpp"
+#include "commands/terminal.hpp"
+#include "formats/console.hpp"
+#include "formats/fleet_table.hpp"
+#include "report/saved_report.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -1,4 +1,4 @@
-#include "report_files.hpp"
+#include "commands/report_files.hpp"
 
 #include <unistd.h>
 
@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <set>
 
-#include "escape.hpp"
-#include "fleet_table.hpp"
-#include "html.hpp"
-#include "junit.hpp"
-#include "lava.hpp"
-#include "markdown.hpp"
-#include "tap.hpp"
+#include "formats/fleet_table.hpp"
+#include "formats/html.hpp"
+#include "formats/junit.hpp"
+#include "formats/lava.hpp"
+#include "formats/markdown.hpp"
+#include "formats/tap.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 

@@ -9,8 +9,8 @@
 #include <shakedown/command_line.hpp>
 #include <shakedown/output_file.hpp>
 
-#include "fleet.hpp"
-#include "report.hpp"
+#include "report/fleet.hpp"
+#include "report/report.hpp"
 
 namespace shakedown {
 

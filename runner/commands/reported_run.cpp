@@ -1,4 +1,4 @@
-#include "reported_run.hpp"
+#include "commands/reported_run.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -6,10 +6,11 @@
 #include <shakedown/number.hpp>
 #include <shakedown/platform.hpp>
 
-#include "escape.hpp"
-#include "foreign.hpp"
-#include "machine.hpp"
-#include "selection.hpp"
+#include "commands/selection.hpp"
+#include "machine/survey.hpp"
+#include "run/foreign.hpp"
+#include "support/escape.hpp"
+#include "support/time.hpp"
 
 namespace shakedown {
 namespace {
@@ -73,7 +74,7 @@ std::vector<Program> ReportedRun::find_programs_and_gpus(Children& children) {
   const Survey survey = survey_machine(children, std::max(timeout, shortest_survey_timeout));
   report.machine = survey.machine;
   for (Program& program : programs) {
-    if (survey.failure) program.failure = survey.failure;  // each would only hang or crash in the same driver
+    if (survey.failure) program.verdict = survey.failure;  // each would only hang or crash in the same driver
   }
   return programs;
 }

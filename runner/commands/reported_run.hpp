@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "console.hpp"
-#include "report_files.hpp"
-#include "schedule.hpp"
-#include "terminal.hpp"
+#include "commands/report_files.hpp"
+#include "commands/terminal.hpp"
+#include "formats/console.hpp"
+#include "run/schedule.hpp"
 
 namespace shakedown {
 

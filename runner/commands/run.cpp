@@ -1,16 +1,17 @@
 #include <shakedown/number.hpp>
 #include <shakedown/text.hpp>
 
-#include "command_words.hpp"
-#include "commands.hpp"
-#include "expectation.hpp"
-#include "foreign.hpp"
-#include "journal_text.hpp"
-#include "known_failures.hpp"
-#include "machine.hpp"
-#include "preflight.hpp"
-#include "reported_run.hpp"
-#include "selection.hpp"
+#include "commands/commands.hpp"
+#include "commands/emulation_options.hpp"
+#include "commands/installation.hpp"
+#include "commands/reported_run.hpp"
+#include "formats/journal_text.hpp"
+#include "machine/survey.hpp"
+#include "process/command_words.hpp"
+#include "run/expectation.hpp"
+#include "run/foreign.hpp"
+#include "run/known_failures.hpp"
+#include "run/preflight.hpp"
 
 namespace shakedown {
 namespace {

@@ -1,4 +1,4 @@
-#include "terminal.hpp"
+#include "commands/terminal.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/platform.hpp>
 
-#include "escape.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

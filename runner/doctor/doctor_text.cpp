@@ -1,14 +1,13 @@
-#include "doctor_text.hpp"
+#include "doctor/doctor_text.hpp"
 
 #include <array>
 #include <cstring>
 
-#include <shakedown/out_of_memory.hpp>
+#include <shakedown/size_text.hpp>
 #include <shakedown/text.hpp>
 
-#include "board_json.hpp"
-#include "escape.hpp"
-#include "summary.hpp"
+#include "machine/board_json.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "diagnosis.hpp"
+#include "doctor/diagnosis.hpp"
 
 namespace shakedown {
 

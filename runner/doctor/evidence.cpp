@@ -1,11 +1,11 @@
-#include "evidence.hpp"
+#include "doctor/evidence.hpp"
 
 #include <algorithm>
 #include <chrono>
 
 #include <shakedown/text.hpp>
 
-#include "schedule.hpp"
+#include "run/schedule.hpp"
 
 namespace shakedown {
 namespace {

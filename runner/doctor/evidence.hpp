@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "children.hpp"
-#include "machine.hpp"
-#include "nvml.hpp"
-#include "system.hpp"
+#include "machine/nvml.hpp"
+#include "machine/survey.hpp"
+#include "machine/system.hpp"
+#include "process/children.hpp"
 
 namespace shakedown {
 

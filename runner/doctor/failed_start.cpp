@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include <shakedown/out_of_memory.hpp>
+#include <shakedown/size_text.hpp>
 #include <shakedown/text.hpp>
 
-#include "diagnosis.hpp"
+#include "doctor/diagnosis.hpp"
 
 namespace shakedown {
 namespace {

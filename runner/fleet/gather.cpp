@@ -1,11 +1,12 @@
-#include "gather.hpp"
+#include "fleet/gather.hpp"
 
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
-#include "judge.hpp"
-#include "saved_report.hpp"
-#include "scratch_folder.hpp"
+#include "process/abnormal_end.hpp"
+#include "process/scratch_folder.hpp"
+#include "report/saved_report.hpp"
+#include "support/time.hpp"
 
 namespace shakedown {
 namespace {
@@ -25,7 +26,7 @@ std::string failure_report(const std::string& host, const std::string& why) {
 
 // The deadline is kept on the host, where it still holds if the connection is lost. The runner answers SIGTERM with
 // what it has so far.
-Command command_for(const std::string& host, const Engine& engine, const Gathering& gathering) {
+Command command_for(const std::string& host, const Transport& transport, const Gathering& gathering) {
   Words remote{"timeout",
                "-k",
                std::to_string(seconds_to_wind_up),
@@ -35,7 +36,7 @@ Command command_for(const std::string& host, const Engine& engine, const Gatheri
                "--json",
                "-"};
   remote.insert(remote.end(), gathering.run_arguments.begin(), gathering.run_arguments.end());
-  return {engine.command_for(host, remote),
+  return {transport.command_for(host, remote),
           {},
           gathering.timeout_seconds + seconds_to_wind_up + seconds_to_connect,
           /*errors_apart=*/true,
@@ -64,8 +65,8 @@ std::string report_from(const std::string& host, const Outcome& outcome, const S
 
 }  // namespace
 
-int gather(Children& children, const Engine& engine, const Gathering& gathering) {
-  const Words& hosts = engine.hosts;
+int gather(Children& children, const Transport& transport, const Gathering& gathering) {
+  const Words& hosts = transport.hosts;
   // First, so that an earlier run's green file can't stand in for a host that this one never hears from.
   for (const std::string& host : hosts) {
     OutputFile(file_of(host, gathering.folder)).write(failure_report(host, "the run was stopped before it answered"));
@@ -74,7 +75,7 @@ int gather(Children& children, const Engine& engine, const Gathering& gathering)
   try {
     for (std::size_t next = 0; next < hosts.size() || children.count() > 0;) {
       for (; next < hosts.size() && children.count() < gathering.at_once; ++next) {
-        children.start(next, command_for(hosts[next], engine, gathering));
+        children.start(next, command_for(hosts[next], transport, gathering));
       }
       gathering.progress(next - children.count());
       for (const auto& [id, outcome] : children.wait(std::chrono::seconds(1))) {

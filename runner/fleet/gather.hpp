@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "engines.hpp"
-#include "fleet.hpp"
+#include "fleet/transports.hpp"
+#include "report/fleet.hpp"
 
 namespace shakedown {
 
@@ -19,7 +19,7 @@ struct Gathering {
 };
 
 // A host that gives no report gets an incomplete one that says why. Returns the signal that interrupted it, or 0.
-int gather(Children& children, const Engine& engine, const Gathering& gathering);
+int gather(Children& children, const Transport& transport, const Gathering& gathering);
 
 Fleet read_gathered(const Words& hosts, const std::string& folder);
 

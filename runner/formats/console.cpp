@@ -1,4 +1,4 @@
-#include "console.hpp"
+#include "formats/console.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -6,8 +6,8 @@
 
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "summary.hpp"
+#include "report/summary.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "report.hpp"
+#include "report/report.hpp"
 
 namespace shakedown {
 

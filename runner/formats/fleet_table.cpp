@@ -1,10 +1,10 @@
-#include "fleet_table.hpp"
+#include "formats/fleet_table.hpp"
 
 #include <shakedown/json.hpp>
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "html_frame.hpp"
+#include "formats/html_frame.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

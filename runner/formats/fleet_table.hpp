@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "fleet.hpp"
+#include "report/fleet.hpp"
 
 namespace shakedown {
 

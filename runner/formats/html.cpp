@@ -1,13 +1,13 @@
-#include "html.hpp"
+#include "formats/html.hpp"
 
 #include <algorithm>
 
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "html_frame.hpp"
-#include "overview.hpp"
-#include "summary.hpp"
+#include "formats/html_frame.hpp"
+#include "report/overview.hpp"
+#include "report/summary.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -1,8 +1,8 @@
-#include "html_frame.hpp"
+#include "formats/html_frame.hpp"
 
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -1,10 +1,10 @@
-#include "journal_text.hpp"
+#include "formats/journal_text.hpp"
 
 #include <shakedown/json.hpp>
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "injection.hpp"
+#include "protocol/attachment.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "journal.hpp"
-#include "report.hpp"
+#include "protocol/journal.hpp"
+#include "report/report.hpp"
 
 namespace shakedown {
 

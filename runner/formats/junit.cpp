@@ -1,9 +1,9 @@
-#include "junit.hpp"
+#include "formats/junit.hpp"
 
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "summary.hpp"
+#include "report/summary.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

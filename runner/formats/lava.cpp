@@ -1,4 +1,4 @@
-#include "lava.hpp"
+#include "formats/lava.hpp"
 
 #include <algorithm>
 #include <cctype>

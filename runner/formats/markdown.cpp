@@ -1,11 +1,11 @@
-#include "markdown.hpp"
+#include "formats/markdown.hpp"
 
 #include <shakedown/text.hpp>
 
-#include "bounded_log.hpp"
-#include "escape.hpp"
-#include "overview.hpp"
-#include "summary.hpp"
+#include "report/overview.hpp"
+#include "report/summary.hpp"
+#include "support/bounded_log.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

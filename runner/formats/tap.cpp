@@ -1,9 +1,9 @@
-#include "tap.hpp"
+#include "formats/tap.hpp"
 
 #include <shakedown/text.hpp>
 
-#include "escape.hpp"
-#include "summary.hpp"
+#include "report/summary.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

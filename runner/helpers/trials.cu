@@ -1,6 +1,6 @@
 // `trials CAPABILITY [OPTION...]`: a tiny real use of one capability, for `shakedown doctor`. It speaks the samples'
 // contract, so the runner needs no CUDA.
-#include "trials.hpp"
+#include "helpers/trials.hpp"
 
 #include <cooperative_groups.h>
 

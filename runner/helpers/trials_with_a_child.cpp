@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "trials.hpp"
+#include "helpers/trials.hpp"
 
 namespace {
 

@@ -12,10 +12,10 @@
 #include <shakedown/platform.hpp>
 #include <shakedown/text.hpp>
 
-#include "cupti.hpp"
-#include "emulator.hpp"
-#include "fault_injector.hpp"
-#include "settings.hpp"
+#include "inject/cupti.hpp"
+#include "inject/emulator.hpp"
+#include "inject/fault_injector.hpp"
+#include "protocol/settings.hpp"
 
 namespace shakedown {
 namespace {
@@ -50,11 +50,11 @@ class Injection {
  public:
   explicit Injection(Journal& journal) {
     const std::string board = environment_text(board_facts_variable);
-    const std::string fault = environment_text(fault_variable);
+    const std::string fault = environment_text(injected_error_variable);
     const bool auditing = !environment_text(audit_variable).empty();
     const auto need_frequent_calls = [this] { std::call_once(frequent_, [&] { enable_known(/*frequent=*/true); }); };
     if (!board.empty()) emulator_.emplace(facts_from_text(board), journal, need_frequent_calls);
-    if (!fault.empty()) injector_.emplace(Fault::from_text(fault), journal);
+    if (!fault.empty()) injector_.emplace(InjectedError::from_text(fault), journal);
     if (auditing) {
       emulator_.emplace(std::nullopt, journal, need_frequent_calls);
       injector_.emplace(std::nullopt, journal);

@@ -1,4 +1,4 @@
-#include "children.hpp"
+#include "process/children.hpp"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -11,7 +11,7 @@
 
 #include <shakedown/output_file.hpp>
 
-#include "descendants.hpp"
+#include "process/descendants.hpp"
 
 namespace shakedown {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "descriptor.hpp"
-#include "warden.hpp"
+#include "process/warden.hpp"
+#include "support/descriptor.hpp"
 
 namespace shakedown {
 

@@ -1,4 +1,4 @@
-#include "command_words.hpp"
+#include "process/command_words.hpp"
 
 #include <unistd.h>
 #include <wordexp.h>

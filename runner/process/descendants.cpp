@@ -1,4 +1,4 @@
-#include "descendants.hpp"
+#include "process/descendants.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>

@@ -1,4 +1,4 @@
-#include "foreground.hpp"
+#include "process/foreground.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -7,7 +7,7 @@
 
 #include <shakedown/output_file.hpp>
 
-#include "descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace shakedown {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "warden.hpp"
+#include "process/warden.hpp"
 
 namespace shakedown {
 

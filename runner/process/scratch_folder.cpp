@@ -1,4 +1,4 @@
-#include "scratch_folder.hpp"
+#include "process/scratch_folder.hpp"
 
 #include <cstdlib>
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "warden.hpp"
+#include "process/warden.hpp"
 
 #include <poll.h>
 #include <sys/prctl.h>
@@ -12,9 +12,9 @@
 
 #include <shakedown/output_file.hpp>
 
-#include "bounded_log.hpp"
-#include "descendants.hpp"
-#include "descriptor.hpp"
+#include "process/descendants.hpp"
+#include "support/bounded_log.hpp"
+#include "support/descriptor.hpp"
 
 namespace shakedown {
 namespace {
@@ -150,13 +150,6 @@ class Watch {
 };
 
 }  // namespace
-
-void change_environment(const Environment& changes) {
-  for (const auto& [name, value] : changes) {
-    if (value.empty()) unsetenv(name.c_str());
-    if (!value.empty()) setenv(name.c_str(), value.c_str(), /*overwrite=*/1);
-  }
-}
 
 Outcome supervise(const Command& command) {
   adopt_orphans();

@@ -5,14 +5,11 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <utility>
 #include <vector>
 
-namespace shakedown {
+#include "support/environment.hpp"
 
-// Changes to a child's environment. An empty value unsets the variable.
-using Environment = std::vector<std::pair<std::string, std::string>>;
-void change_environment(const Environment& changes);
+namespace shakedown {
 
 struct Command {
   std::vector<std::string> argv;  // passed on as they are, with no shell

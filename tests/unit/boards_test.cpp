@@ -1,11 +1,11 @@
 // Board profiles, and the reader of files that people edit.
 #include <shakedown/capability.hpp>
 
-#include "catalog.hpp"
-#include "document.hpp"
-#include "prediction.hpp"
+#include "board/catalog.hpp"
+#include "board/prediction.hpp"
 #include "random_text.hpp"
 #include "sandbox.hpp"
+#include "support/document.hpp"
 
 namespace shakedown {
 namespace {

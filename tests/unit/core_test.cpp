@@ -1,5 +1,3 @@
-#include <cuda.h>
-
 #include <shakedown/number.hpp>
 #include <shakedown/verdict.hpp>
 
@@ -29,40 +27,6 @@ DeviceFacts old_discrete_gpu(int driver) {
 }
 
 Answer host_pools(const DeviceFacts& gpu) { return Need(Capability::host_memory_pools).answer(gpu, 13000); }
-
-TEST(Attributes, HaveTheDriversNumbers) {
-  const std::map<Attribute, int> numbers{
-      {A::clock_khz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
-      {A::multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
-      {A::integrated, CU_DEVICE_ATTRIBUTE_INTEGRATED},
-      {A::can_map_host_memory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY},
-      {A::compute_mode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE},
-      {A::memory_clock_khz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
-      {A::copy_engines, CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT},
-      {A::managed_memory, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY},
-      {A::concurrent_managed_access, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS},
-      {A::virtual_memory_management, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED},
-      {A::memory_pools, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED},
-      {A::pool_handle_types, CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES},
-      {A::host_numa_id, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID},
-      {A::threads_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR},
-      {A::shared_memory_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR},
-      {A::host_native_atomics, CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED},
-      {A::pageable_memory_access, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS},
-      {A::host_pointer_for_registered_memory, CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM},
-      {A::cooperative_launch, CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH},
-      {A::shared_memory_opt_in, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN},
-      {A::host_register, CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED},
-      {A::pageable_access_by_host_page_tables, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES},
-      {A::cluster_launch, CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH},
-      {A::tensor_maps, CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED},
-#if CUDA_VERSION >= 13000
-      {A::host_numa_memory_pools, CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED},
-      {A::host_memory_pools, CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED},
-#endif
-  };
-  for (const auto& [attribute, number] : numbers) EXPECT_EQ(static_cast<int>(attribute), number) << name_of(attribute);
-}
 
 TEST(HostPools, EitherAttributeIsEnough) {
   EXPECT_TRUE(host_pools(gpu_with(13000, {{A::host_numa_memory_pools, 0}, {A::host_memory_pools, 1}})).is_yes());

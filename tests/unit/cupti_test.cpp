@@ -2,8 +2,8 @@
 #include <cupti.h>
 #include <gtest/gtest.h>
 
-#include "cupti.hpp"
-#include "signature.hpp"
+#include "inject/cupti.hpp"
+#include "inject/signature.hpp"
 
 namespace shakedown {
 namespace {

@@ -6,14 +6,14 @@
 
 #include <cuda.h>
 
-#include "answers.hpp"
-#include "audit.hpp"
-#include "catalog.hpp"
-#include "emulator.hpp"
-#include "fault_injector.hpp"
-#include "kernel_images.hpp"
+#include "board/catalog.hpp"
+#include "board/kernel_images.hpp"
+#include "board/limits.hpp"
+#include "inject/emulator.hpp"
+#include "inject/fault_injector.hpp"
+#include "inject/rules.hpp"
 #include "random_text.hpp"
-#include "rules.hpp"
+#include "run/audit.hpp"
 #include "sandbox.hpp"
 
 namespace shakedown {
@@ -135,7 +135,7 @@ struct LaunchArguments {
 TEST_F(Journalled, AFaultStrikesTheChosenCallAloneAndADropLooksLikeSuccess) {
   const Signature launch = *Signature::of("cuLaunchKernel");
   for (const bool drop : {false, true}) {
-    FaultInjector injector(Fault::of(drop, drop ? "cudaLaunchKernel:5" : "cudaLaunchKernel:2"), journal);
+    FaultInjector injector(InjectedError::of(drop, drop ? "cudaLaunchKernel:5" : "cudaLaunchKernel:2"), journal);
     for (int occurrence = 1; occurrence <= 3; ++occurrence) {
       LaunchArguments arguments;
       injector.enter("cudaLaunchKernel", nullptr, nullptr);
@@ -144,11 +144,11 @@ TEST_F(Journalled, AFaultStrikesTheChosenCallAloneAndADropLooksLikeSuccess) {
       injector.leave(&status);
       injector.leave(&status);
       EXPECT_EQ(arguments.shape[0], occurrence == 2 ? 0U : 1U);
-      EXPECT_EQ(status, occurrence == 2 && !drop ? injected_error : 0);
+      EXPECT_EQ(status, occurrence == 2 && !drop ? injected_status : 0);
     }
   }
-  EXPECT_THROW(Fault::of(false, "cudaGetLastError"), UsageError);
-  EXPECT_THROW(Fault::of(false, "cudaMalloc:0"), UsageError);
+  EXPECT_THROW(InjectedError::of(false, "cudaGetLastError"), UsageError);
+  EXPECT_THROW(InjectedError::of(false, "cudaMalloc:0"), UsageError);
 }
 
 // One page plays managed memory, and each call's arguments are a row of 64-bit words.
@@ -260,7 +260,7 @@ TEST(Audit, AFaultMustComeAboutAndEndInAFailureThatIsNoHang) {
     Result result;
     result.status = status;
     result.cause = cause;
-    audit_fault(journal, result);
+    audit_injected_error(journal, result);
     return result.status == Status::passed;
   };
   const JournalEntries injected{{Kind::injected, "", "", "", 1}};

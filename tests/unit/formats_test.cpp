@@ -1,17 +1,17 @@
 #include <shakedown/text.hpp>
 
-#include "console.hpp"
-#include "escape.hpp"
-#include "fleet_table.hpp"
-#include "html.hpp"
-#include "junit.hpp"
-#include "lava.hpp"
-#include "markdown.hpp"
+#include "formats/console.hpp"
+#include "formats/fleet_table.hpp"
+#include "formats/html.hpp"
+#include "formats/junit.hpp"
+#include "formats/lava.hpp"
+#include "formats/markdown.hpp"
+#include "formats/tap.hpp"
 #include "random_text.hpp"
+#include "report/saved_report.hpp"
+#include "report/summary.hpp"
 #include "sandbox.hpp"
-#include "saved_report.hpp"
-#include "summary.hpp"
-#include "tap.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {

@@ -1,6 +1,6 @@
 #include <shakedown/out_of_memory.hpp>
 
-#include "console.hpp"
+#include "formats/console.hpp"
 #include "sandbox.hpp"
 
 namespace shakedown {

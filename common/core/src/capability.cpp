@@ -2,7 +2,6 @@
 
 #include <array>
 #include <charconv>
-#include <stdexcept>
 #include <utility>
 
 #include <shakedown/text.hpp>
@@ -24,17 +23,14 @@ Answer from_attribute(const DeviceFacts& gpu, Attribute attribute) {
   return decided(*value != 0, format("{} is {}", subject, *value));
 }
 
-template <Attribute attribute>
-Answer by_attribute(const DeviceFacts& gpu) {
-  return from_attribute(gpu, attribute);
-}
-
 Answer either(const Answer& first, const Answer& second) {
   if (first.is_yes()) return first;
   if (second.is_yes()) return second;
   const std::string evidence = first.evidence + ", and " + second.evidence;
   return first.is_no() && second.is_no() ? decided(false, evidence) : unknown(evidence);
 }
+
+Answer detect_gpu(const DeviceFacts& gpu) { return decided(true, gpu.name); }
 
 Answer detect_host_pools(const DeviceFacts& gpu) {
   const auto driver_predates = [&](Attribute attribute) { return gpu.was_asked(attribute) && !gpu.value(attribute); };
@@ -52,8 +48,9 @@ Answer detect_host_pools(const DeviceFacts& gpu) {
   return {device_pools.value, cannot_ask + ", the GPU is discrete, and " + device_pools.evidence};
 }
 
-// No attribute tells. Tegra has none (NVIDIA/cccl#7339), though it has both parts; WSL2 has them without concurrent
-// access, but for the default one (NVIDIA/cuda-python#1617). Newer integrated GPUs have that access, and are tried.
+// No attribute tells. Orin has device pools and managed memory, and yet no managed pools (NVIDIA/cccl#7339). WSL2 can
+// create them, though it lacks concurrent managed access (NVIDIA/cuda-python#1617). Integrated GPUs that are newer than
+// Orin have concurrent managed access, and are taken to have these pools.
 Answer detect_managed_pools(const DeviceFacts& gpu) {
   if (gpu.driver == 0) return unknown("the driver is not known");
   if (gpu.driver < 13000)
@@ -101,10 +98,36 @@ Answer detect_second_process(const DeviceFacts& gpu) {
                  gpu.takes_one_process() ? "the compute mode is exclusive" : "the compute mode is not exclusive");
 }
 
-Answer from_library(const DeviceFacts& gpu, const std::string& name) {
-  const auto found = gpu.libraries.find(name);
+Answer from_library(const DeviceFacts& gpu, std::string_view name) {
+  const auto found = gpu.libraries.find(std::string(name));
   if (found == gpu.libraries.end()) return unknown(format("lib{} was not looked for", name));
   return decided(found->second, format("lib{} is {}installed", name, found->second ? "" : "not "));
+}
+
+// The words of capabilities.def.
+constexpr bool shown_by_calls = true;
+constexpr bool not_shown = false;
+
+struct Detection {
+  Answer (*detect)(const DeviceFacts& gpu) = nullptr;
+  std::optional<Attribute> attribute = {};
+  std::string_view library = {};
+  std::string_view rule = {};
+};
+
+template <Attribute attribute>
+Detection by_attribute() {
+  return {[](const DeviceFacts& gpu) { return from_attribute(gpu, attribute); }, attribute};
+}
+Detection by_library(std::string_view library) { return {nullptr, {}, library}; }
+Detection by_rule(std::string_view rule, Answer (*detect)(const DeviceFacts&)) { return {detect, {}, {}, rule}; }
+
+template <Capability capability>
+CapabilityRow make_row(std::string_view name, std::string_view sentence, bool shown, Detection detection) {
+  if (!detection.library.empty()) {
+    detection.detect = [](const DeviceFacts& gpu) { return from_library(gpu, row_of(capability).library); };
+  }
+  return {capability, name, sentence, detection.detect, shown, detection.attribute, detection.library, detection.rule};
 }
 
 struct VersionKind {
@@ -133,47 +156,23 @@ std::optional<int> version_part(std::string_view digits) {
 
 const std::vector<CapabilityRow>& capability_table() {
   static const std::vector<CapabilityRow> table{
-      {Capability::gpu, "gpu", "an NVIDIA GPU", [](const DeviceFacts& gpu) { return decided(true, gpu.name); },
-       /*shown_by_calls=*/false},
-      {Capability::device_memory_pools, "device_memory_pools", "stream-ordered pools of device memory",
-       by_attribute<Attribute::memory_pools>},
-      {Capability::host_memory_pools, "host_memory_pools", "stream-ordered pools of pinned host memory",
-       detect_host_pools},
-      {Capability::plain_host_memory_pools, "plain_host_memory_pools", "host pools that name no NUMA node",
-       by_attribute<Attribute::host_memory_pools>},
-      {Capability::memory_pool_ipc, "memory_pool_ipc", "sharing a device pool with another process", detect_pool_ipc},
-      {Capability::memory_ipc, "memory_ipc", "sharing memory from cudaMalloc with another process", detect_memory_ipc},
-      {Capability::mapped_host_memory, "mapped_host_memory", "kernels that use pinned host memory in place",
-       by_attribute<Attribute::can_map_host_memory>},
-      {Capability::managed_memory, "managed_memory", "memory that one pointer reaches from host and GPU",
-       by_attribute<Attribute::managed_memory>},
-      {Capability::concurrent_managed_access, "concurrent_managed_access",
-       "managed memory that moves on demand, while the GPU is busy",
-       by_attribute<Attribute::concurrent_managed_access>},
-      {Capability::managed_memory_pools, "managed_memory_pools", "stream-ordered pools of managed memory",
-       detect_managed_pools},
-      {Capability::virtual_memory_management, "virtual_memory_management",
-       "reserving addresses and mapping memory as separate steps", by_attribute<Attribute::virtual_memory_management>},
-      {Capability::cooperative_launch, "cooperative_launch", "kernels whose whole grid can synchronize",
-       by_attribute<Attribute::cooperative_launch>},
-      {Capability::cluster_launch, "cluster_launch", "clusters of thread blocks",
-       by_attribute<Attribute::cluster_launch>},
-      {Capability::peer_access, "peer_access", "direct access to another GPU's memory", detect_peer_access},
-      {Capability::second_gpu, "second_gpu", "a second GPU", detect_second_gpu, /*shown_by_calls=*/false},
-      {Capability::second_process, "second_process", "room for a second process on the GPU", detect_second_process},
-      {Capability::nvrtc, "nvrtc", "NVRTC, the run-time compiler",
-       [](const DeviceFacts& gpu) { return from_library(gpu, "nvrtc"); }, /*shown_by_calls=*/false},
-      {Capability::nvjitlink, "nvjitlink", "nvJitLink, the run-time linker",
-       [](const DeviceFacts& gpu) { return from_library(gpu, "nvJitLink"); }, /*shown_by_calls=*/false},
+#define SHAKEDOWN_CAPABILITY(name, ...) make_row<Capability::name>(#name, __VA_ARGS__),
+#include <shakedown/capabilities.def>
+#undef SHAKEDOWN_CAPABILITY
   };
   return table;
 }
 
 const CapabilityRow& row_of(Capability capability) {
+  return capability_table().at(static_cast<std::size_t>(capability));
+}
+
+std::vector<std::string> capability_libraries() {
+  std::vector<std::string> libraries;
   for (const CapabilityRow& row : capability_table()) {
-    if (row.capability == capability) return row;
+    if (!row.library.empty()) libraries.emplace_back(row.library);
   }
-  throw std::logic_error("a capability has no row in the table");
+  return libraries;
 }
 
 const char* Answer::word() const {

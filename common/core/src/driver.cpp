@@ -16,7 +16,7 @@ constexpr int invalid_value = 1;
 constexpr int stub_library = 34;
 constexpr int no_device = 100;
 
-struct DriverFault {
+struct DriverError {
   State state;
   std::string detail;
   int error;
@@ -30,7 +30,7 @@ class Libcuda {
   template <class... Arguments>
   int try_call(const char* name, Arguments... arguments) const {
     void* symbol = dlsym(handle_, name);
-    if (symbol == nullptr) throw DriverFault{State::wont_load, format("it has no function {}", name), 0};
+    if (symbol == nullptr) throw DriverError{State::wont_load, format("it has no function {}", name), 0};
     return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
   }
 
@@ -43,7 +43,7 @@ class Libcuda {
     if (error == 0) return;
     const char* name = nullptr;
     if (try_call("cuGetErrorName", error, &name) != 0 || name == nullptr) name = "unnamed";
-    throw DriverFault{State::call_failed, format("{} returned {} ({})", call_text, error, name), error};
+    throw DriverError{State::call_failed, format("{} returned {} ({})", call_text, error, name), error};
   }
 
   std::string path() const {
@@ -101,15 +101,15 @@ DeviceFacts read_device(const Libcuda& cuda, const std::vector<int>& devices, in
 
 DriverReading read_loaded_driver(const Libcuda& cuda, const Platform& platform) {
   const int started = cuda.try_call("cuInit", 0U);
-  if (started == stub_library) throw DriverFault{State::stub, cuda.path(), started};
-  if (started == no_device) throw DriverFault{State::no_device, "cuInit returned 100", started};
+  if (started == stub_library) throw DriverError{State::stub, cuda.path(), started};
+  if (started == no_device) throw DriverError{State::no_device, "cuInit returned 100", started};
   cuda.check("cuInit", started);
 
   DriverReading reading;
   cuda.call("cuDriverGetVersion", &reading.version);
   int count = 0;
   cuda.call("cuDeviceGetCount", &count);
-  if (count <= 0) throw DriverFault{State::no_device, "cuDeviceGetCount gave 0", 0};
+  if (count <= 0) throw DriverError{State::no_device, "cuDeviceGetCount gave 0", 0};
 
   std::vector<int> devices(count);
   for (int ordinal = 0; ordinal < count; ++ordinal) cuda.call("cuDeviceGet", &devices[ordinal], ordinal);
@@ -134,8 +134,8 @@ DriverReading read_driver(const Platform& platform) {
   DriverReading reading;
   try {
     reading = read_loaded_driver(cuda, platform);
-  } catch (const DriverFault& fault) {
-    reading = {fault.state, fault.detail, fault.error, 0, {}};
+  } catch (const DriverError& failure) {
+    reading = {failure.state, failure.detail, failure.error, 0, {}};
   }
   reading.library = cuda.path();
   return reading;

@@ -4,34 +4,9 @@ namespace shakedown {
 
 const std::vector<NamedAttribute>& known_attributes() {
   static const std::vector<NamedAttribute> attributes{
-      {Attribute::clock_khz, "clock_khz"},
-      {Attribute::multiprocessors, "multiprocessors"},
-      {Attribute::integrated, "integrated"},
-      {Attribute::can_map_host_memory, "can_map_host_memory"},
-      {Attribute::compute_mode, "compute_mode"},
-      {Attribute::memory_clock_khz, "memory_clock_khz"},
-      {Attribute::threads_per_multiprocessor, "threads_per_multiprocessor"},
-      {Attribute::copy_engines, "copy_engines"},
-      {Attribute::compute_major, "compute_major"},
-      {Attribute::compute_minor, "compute_minor"},
-      {Attribute::shared_memory_per_multiprocessor, "shared_memory_per_multiprocessor"},
-      {Attribute::managed_memory, "managed_memory"},
-      {Attribute::host_native_atomics, "host_native_atomics"},
-      {Attribute::pageable_memory_access, "pageable_memory_access"},
-      {Attribute::concurrent_managed_access, "concurrent_managed_access"},
-      {Attribute::host_pointer_for_registered_memory, "host_pointer_for_registered_memory"},
-      {Attribute::cooperative_launch, "cooperative_launch"},
-      {Attribute::shared_memory_opt_in, "shared_memory_opt_in"},
-      {Attribute::host_register, "host_register"},
-      {Attribute::pageable_access_by_host_page_tables, "pageable_access_by_host_page_tables"},
-      {Attribute::virtual_memory_management, "virtual_memory_management"},
-      {Attribute::memory_pools, "memory_pools"},
-      {Attribute::pool_handle_types, "pool_handle_types"},
-      {Attribute::cluster_launch, "cluster_launch"},
-      {Attribute::tensor_maps, "tensor_maps"},
-      {Attribute::host_numa_id, "host_numa_id"},
-      {Attribute::host_numa_memory_pools, "host_numa_memory_pools"},
-      {Attribute::host_memory_pools, "host_memory_pools"},
+#define SHAKEDOWN_ATTRIBUTE(name, ...) {Attribute::name, #name},
+#include <shakedown/attributes.def>
+#undef SHAKEDOWN_ATTRIBUTE
   };
   return attributes;
 }
@@ -41,6 +16,18 @@ std::string_view name_of(Attribute attribute) {
     if (known.attribute == attribute) return known.name;
   }
   return "unnamed";
+}
+
+AttributeKind kind_of(Attribute attribute) {
+  constexpr std::pair<Attribute, AttributeKind> kinds[] = {
+#define SHAKEDOWN_ATTRIBUTE(name, number, cuda_name, kind) {Attribute::name, AttributeKind::kind},
+#include <shakedown/attributes.def>
+#undef SHAKEDOWN_ATTRIBUTE
+  };
+  for (const auto& [known, kind] : kinds) {
+    if (known == attribute) return kind;
+  }
+  return AttributeKind::description;
 }
 
 std::optional<int> DeviceFacts::value(Attribute attribute) const {

@@ -26,6 +26,14 @@ T field_or(const Json& json, const char* field, const T& fallback) {
   return found == json.end() || found->is_null() ? fallback : found->get<T>();
 }
 
+// For a field that format 1 began without. Other people's samples may already use its name, with another type.
+template <class T>
+T added_field(const Json& json, const char* field, const T& fallback) {
+  const auto found = json.find(field);
+  return found != json.end() && std::string_view(found->type_name()) == Json(fallback).type_name() ? found->get<T>()
+                                                                                                   : fallback;
+}
+
 Json chart_json(const Chart& chart) {
   const auto rounded = [](double ms) { return std::round(ms * 1e4) / 1e4; };
   Json spans = Json::array();
@@ -79,6 +87,9 @@ void to_json(Json& json, const Result& result) {
           {"message", result.message}, {"log", result.log},
           {"seconds", result.seconds}, {"metrics", metrics}};
   if (!result.explanation.empty()) json["explanation"] = result.explanation;
+  if (result.error != 0) json["error"] = result.error;
+  if (!result.finding.empty()) json["finding"] = result.finding;
+  if (!result.cure.empty()) json["cure"] = result.cure;
   if (result.by_exit_code) json["by_exit_code"] = true;
   if (!result.known_failure.empty()) json["known_failure"] = result.known_failure;
   for (const Chart& chart : result.timelines) json["timelines"].push_back(chart_json(chart));
@@ -94,6 +105,9 @@ void from_json(const Json& json, Result& result) {
   result.missing = field_or<std::vector<std::string>>(json, "missing", {});
   result.message = field_or<std::string>(json, "message", "");
   result.explanation = field_or<std::string>(json, "explanation", "");
+  result.error = added_field(json, "error", 0);
+  result.finding = added_field<std::string>(json, "finding", "");
+  result.cure = added_field<std::string>(json, "cure", "");
   result.log = field_or<std::string>(json, "log", "");
   result.seconds = field_or(json, "seconds", 0.0);
   result.known_failure = field_or<std::string>(json, "known_failure", "");

@@ -20,7 +20,7 @@ constexpr std::uint64_t gib = std::uint64_t{1} << 30;
 constexpr std::uint64_t context_addresses = 14 * gib;
 constexpr std::uint64_t context_memory = gib;
 // With less than this, a pool can't grow by even a block or two.
-constexpr std::uint64_t next_to_nothing = 64 * mib;
+constexpr std::uint64_t least_pool_growth = 64 * mib;
 
 enum class Shortage { device_memory, host_memory, address_space };
 
@@ -36,7 +36,7 @@ bool can_reserve(std::uint64_t bytes) {
   return true;
 }
 
-std::uint64_t pool_reservation(const MemoryFigures& figures) { return 2 * figures.device_total + next_to_nothing; }
+std::uint64_t pool_reservation(const MemoryFigures& figures) { return 2 * figures.device_total + least_pool_growth; }
 
 // The size of the request is not known. But memory needs addresses too, so whichever is scarcer is what it hit first.
 Shortage find_shortage(Request request, const MemoryFigures& figures) {
@@ -45,7 +45,7 @@ Shortage find_shortage(Request request, const MemoryFigures& figures) {
   };
   if (request == Request::host) return address_space_if_below(figures.host_available, Shortage::host_memory);
 
-  const std::uint64_t least_useful = request == Request::context ? context_memory : next_to_nothing;
+  const std::uint64_t least_useful = request == Request::context ? context_memory : least_pool_growth;
   if (figures.device_free && *figures.device_free < least_useful) return Shortage::device_memory;
   if (request == Request::context) {
     const bool host_is_short = figures.host_total > 0 && figures.host_available < context_memory;
@@ -159,12 +159,6 @@ Failure explain_unavailable(const std::string& what, bool exclusive_mode, const 
     return explain_out_of_memory(what, Request::context, figures);
   }
   return {Cause::setup, what + ". See what else uses the GPU, and how much of its memory"};
-}
-
-std::string size_text(std::uint64_t bytes) {
-  if (bytes < gib) return format("{} MiB", bytes / mib);
-  const double gibs = static_cast<double>(bytes) / gib;
-  return gibs < 1024 ? format("{:.1f} GiB", gibs) : format("{:.1f} TiB", gibs / 1024);
 }
 
 }  // namespace shakedown

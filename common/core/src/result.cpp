@@ -65,7 +65,23 @@ Result Failure::result() const {
   Result result;
   result.fail(cause_, what());
   result.explanation = explanation_;
+  result.error = error_;
+  result.finding = finding_;
+  result.cure = cure_;
   return result;
+}
+
+Failure Failure::with_error(int error) const {
+  Failure failure = *this;
+  failure.error_ = error;
+  return failure;
+}
+
+Failure Failure::with_finding(std::string finding, std::string cure) const {
+  Failure failure = *this;
+  failure.finding_ = std::move(finding);
+  failure.cure_ = std::move(cure);
+  return failure;
 }
 
 std::string_view name_of(Status status) { return status_names.at(static_cast<std::size_t>(status)); }

@@ -1,3 +1,6 @@
+// This makes fmt's headers define its functions. No other file does so, and no fmt library is linked.
+#define FMT_HEADER_ONLY 1
+
 #include <shakedown/text.hpp>
 
 #include <algorithm>

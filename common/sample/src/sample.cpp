@@ -74,8 +74,9 @@ Result decide_and_run(const Description& sample, const Arguments& arguments, Les
   }
   if (std::optional<Result> verdict = check_machine(driver, platform, arguments.require_gpu)) return *verdict;
   check_device_index(arguments.settings.device, driver.devices.size());
-  if (mentions(sample, Capability::nvrtc)) look_for_library("nvrtc", driver);
-  if (mentions(sample, Capability::nvjitlink)) look_for_library("nvJitLink", driver);
+  for (const CapabilityRow& row : capability_table()) {
+    if (!row.library.empty() && mentions(sample, row.capability)) look_for_library(std::string(row.library), driver);
+  }
 
   DeviceFacts& gpu = driver.devices[arguments.settings.device];
   try {

@@ -11,24 +11,9 @@
 namespace shakedown {
 
 enum class Capability {
-  gpu,
-  device_memory_pools,
-  host_memory_pools,
-  plain_host_memory_pools,
-  memory_pool_ipc,
-  memory_ipc,
-  mapped_host_memory,
-  managed_memory,
-  concurrent_managed_access,
-  managed_memory_pools,
-  virtual_memory_management,
-  cooperative_launch,
-  cluster_launch,
-  peer_access,
-  second_gpu,
-  second_process,
-  nvrtc,
-  nvjitlink,
+#define SHAKEDOWN_CAPABILITY(name, ...) name,
+#include <shakedown/capabilities.def>
+#undef SHAKEDOWN_CAPABILITY
 };
 
 struct Answer {
@@ -47,17 +32,23 @@ struct CapabilityRow {
   std::string_view sentence;
   Answer (*detect)(const DeviceFacts& gpu);
   bool shown_by_calls = true;  // whether a program's CUDA calls tell if it uses this
+  // What `detect` goes by. Exactly one of these three is set.
+  std::optional<Attribute> attribute = {};
+  std::string_view library = {};  // of the toolkit, as "nvrtc"
+  std::string_view rule = {};     // in words
 };
 
 const std::vector<CapabilityRow>& capability_table();
 const CapabilityRow& row_of(Capability capability);
+std::vector<std::string> capability_libraries();  // each row's `library`
 
 // A capability, or the lowest version of something.
 class Need {
  public:
   enum class Kind { capability, compute_capability, toolkit, driver };
 
-  Need(Capability capability) : capability_(capability) {}  // NOLINT(google-explicit-constructor): it is one
+  // NOLINTNEXTLINE(google-explicit-constructor): a capability can stand wherever a need is wanted
+  Need(Capability capability) : capability_(capability) {}
   Need(Kind kind, int major_version, int minor_version) : kind_(kind), major_(major_version), minor_(minor_version) {}
   static std::optional<Need> named(std::string_view name);
 

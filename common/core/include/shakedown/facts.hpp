@@ -11,36 +11,18 @@
 
 namespace shakedown {
 
-// The numbers of CUdevice_attribute. They are written out because old toolkits lack the newer names.
 enum class Attribute {
-  clock_khz = 13,
-  multiprocessors = 16,
-  integrated = 18,
-  can_map_host_memory = 19,
-  compute_mode = 20,
-  memory_clock_khz = 36,
-  threads_per_multiprocessor = 39,
-  copy_engines = 40,
-  compute_major = 75,
-  compute_minor = 76,
-  shared_memory_per_multiprocessor = 81,
-  managed_memory = 83,
-  host_native_atomics = 86,
-  pageable_memory_access = 88,
-  concurrent_managed_access = 89,
-  host_pointer_for_registered_memory = 91,
-  cooperative_launch = 95,
-  shared_memory_opt_in = 97,
-  host_register = 99,
-  pageable_access_by_host_page_tables = 100,
-  virtual_memory_management = 102,
-  memory_pools = 115,
-  pool_handle_types = 119,
-  cluster_launch = 120,
-  tensor_maps = 127,
-  host_numa_id = 134,
-  host_numa_memory_pools = 142,
-  host_memory_pools = 144,
+#define SHAKEDOWN_ATTRIBUTE(name, number, ...) name = (number),
+#include <shakedown/attributes.def>
+#undef SHAKEDOWN_ATTRIBUTE
+};
+
+// What an attribute's value means, which decides what a GPU answers when it plays a lesser board.
+enum class AttributeKind {
+  amount,       // a count, a size, or 1 for a feature: the smaller value is the lesser GPU
+  bit_mask,     // one bit for each feature
+  restriction,  // 1 takes something away, as `integrated` takes away the GPU's own memory
+  description,  // of speed, of this machine, or of the machine code that runs on it: always the real value
 };
 
 struct NamedAttribute {
@@ -51,6 +33,7 @@ struct NamedAttribute {
 // Every attribute that is read from a driver.
 const std::vector<NamedAttribute>& known_attributes();
 std::string_view name_of(Attribute attribute);
+AttributeKind kind_of(Attribute attribute);
 
 // A board's profile may leave any of these unknown, and a number is then 0.
 struct DeviceFacts {

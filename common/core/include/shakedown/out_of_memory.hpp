@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <shakedown/result.hpp>
+#include <shakedown/size_text.hpp>
 
 namespace shakedown {
 
@@ -60,7 +61,5 @@ Failure explain_out_of_memory(const std::string& what, Request request, const Me
 
 // The same for "busy or unavailable", which CUDA says of a GPU in exclusive use, and at times of a full one.
 Failure explain_unavailable(const std::string& what, bool exclusive_mode, const MemoryFigures& figures);
-
-std::string size_text(std::uint64_t bytes);  // "1.5 GiB"
 
 }  // namespace shakedown

@@ -63,13 +63,16 @@ struct Result {
   std::vector<std::string> missing;
   std::optional<Cause> cause = Cause::no_verdict;
   std::string message;
-  std::string explanation;  // of a failure, at length. Those that begin with the same line are the same fault.
+  std::string explanation;  // of a failure, at length. Those that begin with the same line are the same failure.
   std::string log;
   double seconds = 0;
   std::vector<Metric> metrics;
   std::vector<Chart> timelines;
   bool by_exit_code = false;  // of a program that doesn't follow the contract
   std::string known_failure;  // the user's reason for expecting it to fail
+  int error = 0;              // the CUDA error behind a failure. The runtime and the driver number them alike
+  std::string finding;        // what the doctor calls this failure, if its kind is known: "no_kernel_image"
+  std::string cure;
 
   bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }
   const Metric* metric(std::string_view name) const;  // null unless it is there, and is a number
@@ -88,9 +91,16 @@ class Failure : public std::runtime_error {
   const std::string& explanation() const { return explanation_; }
   Result result() const;
 
+  // These fill the result's fields of the same names.
+  Failure with_error(int error) const;
+  Failure with_finding(std::string finding, std::string cure) const;
+
  private:
   Cause cause_;
   std::string explanation_;
+  int error_ = 0;
+  std::string finding_;
+  std::string cure_;
 };
 
 // Ends a program with `exit_usage`.

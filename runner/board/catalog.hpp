@@ -1,0 +1,20 @@
+// The board profiles that come with Shakedown, found by name.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "board/profile.hpp"
+
+namespace shakedown {
+
+// By board, and within one from the oldest release to the newest.
+std::vector<Profile> all_profiles(const std::string& folder);
+
+// `wanted` is BOARD or FILE, with @RELEASE after it unless it means the newest. Throws a UsageError.
+Profile find_profile(const std::string& folder, const std::string& wanted);
+
+// Whether `wanted` is one of the catalog's boards. If not, it can only be a file.
+bool names_a_board(const std::string& folder, const std::string& wanted);
+
+}  // namespace shakedown

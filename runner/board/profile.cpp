@@ -1,0 +1,174 @@
+#include "board/profile.hpp"
+
+#include <filesystem>
+#include <limits>
+#include <numeric>
+
+#include <shakedown/capability.hpp>
+#include <shakedown/text.hpp>
+
+#include "support/document.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr std::size_t profile_mebibytes = 1;
+constexpr std::size_t release_limit = 100;
+constexpr std::int64_t gpu_limit = 1024;
+
+struct Range {
+  std::int64_t lowest;
+  std::int64_t highest;
+};
+
+// The facts that are no attributes.
+const std::map<std::string, Range>& other_facts() {
+  static const auto facts = [] {
+    std::map<std::string, Range> ranges{
+        {"memory_bytes", {1 << 20, std::int64_t{1} << 50}},
+        {"driver", {1000, 99990}},
+        {"gpu_count", {1, gpu_limit}},
+        {"peer_count", {0, gpu_limit}},
+        {"wsl", {0, 1}},
+    };
+    for (const std::string& library : capability_libraries()) ranges[library] = {0, 1};
+    return ranges;
+  }();
+  return facts;
+}
+
+Fact read_fact(const Document& file, const std::string& name, const Json& entry) {
+  Fact fact{std::nullopt, file.text(entry, "source")};
+  file.allow_only(entry, {"value", "source"});
+  if (fact.source.empty()) file.reject(entry, format("'{}' needs a source. If there is none, leave it out", name));
+  if (!entry.contains("value")) file.reject(entry, "'value' is missing");
+
+  const Json& value = entry["value"];
+  const auto other = other_facts().find(name);
+  const bool is_attribute = other == other_facts().end();
+  if (is_attribute && value.is_null()) return fact;
+  const Range attribute_range{name == "host_numa_id" ? -1 : 0,
+                              starts_with(name, "compute_m") ? 99 : std::numeric_limits<int>::max()};
+  const Range range = is_attribute ? attribute_range : other->second;
+  if (!value.is_number_integer() || value.get<double>() < range.lowest || value.get<double>() > range.highest) {
+    file.reject(value, format("'{}' takes a whole number from {} to {}", name, range.lowest, range.highest));
+  }
+  fact.value = value.get<std::int64_t>();
+  return fact;
+}
+
+void read_facts(const Document& file, const Json& parent, Profile& profile) {
+  const Json& facts = file.object(parent, "facts");
+  file.allow_only(facts, fact_names());
+  for (const auto& entry : facts.items()) profile.facts[entry.key()] = read_fact(file, entry.key(), entry.value());
+}
+
+// A release's facts go over the common ones, and those over what `profiles` already holds.
+void read_onto(const Document& file, std::vector<Profile>& profiles) {
+  const Json& root = file.root();
+  file.allow_only(root, {"format", "board", "title", "family", "facts", "releases"});
+  for (Profile& profile : profiles) read_facts(file, root, profile);
+  if (!root.contains("releases")) return;
+
+  const Json& releases = file.list(root, "releases");
+  if (releases.empty() || releases.size() > release_limit) {
+    file.reject(releases, format("a profile takes 1 to {} releases", release_limit));
+  }
+  if (!profiles.front().release.empty()) file.reject(releases, "its family has the releases already");
+  const Profile common = profiles.front();
+  profiles.clear();
+  std::vector<std::string> names;
+  for (const Json& release : releases) {
+    Profile& profile = profiles.emplace_back(common);
+    profile.release = file.text(release, "release");
+    file.allow_only(release, {"release", "facts"});
+    if (profile.release.empty() || contains(names, profile.release)) {
+      file.reject(release, "each release needs a name of its own");
+    }
+    names.push_back(profile.release);
+    read_facts(file, release, profile);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> fact_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, range] : other_facts()) names.push_back(name);
+  for (const NamedAttribute& known : known_attributes()) names.emplace_back(known.name);
+  return names;
+}
+
+DeviceFacts Profile::gpu() const {
+  const auto number = [&](const std::string& fact) {
+    return facts.count(fact) != 0 ? facts.at(fact).value.value_or(0) : 0;
+  };
+  DeviceFacts gpu;
+  gpu.name = name();
+  gpu.memory_bytes = number("memory_bytes");
+  gpu.driver = static_cast<int>(number("driver"));
+  gpu.gpu_count = static_cast<int>(number("gpu_count"));
+  if (gpu.gpu_count > 1 && facts.count("peer_count") == 0) gpu.gpu_count = 0;  // or its peers would count as none
+  gpu.peers.resize(number("peer_count"));
+  std::iota(gpu.peers.begin(), gpu.peers.end(), 1);
+  gpu.wsl = number("wsl") != 0;
+  for (const std::string& library : capability_libraries()) {
+    if (facts.count(library) != 0) gpu.libraries[library] = number(library) != 0;
+  }
+  for (const NamedAttribute& known : known_attributes()) {
+    const auto found = facts.find(std::string(known.name));
+    if (found != facts.end()) gpu.attributes[known.attribute] = found->second.value;
+  }
+  return gpu;
+}
+
+std::vector<Profile> read_profiles(const std::string& path, const std::string& families) {
+  const Document file(path, "board profile", profile_mebibytes);
+  const Json& root = file.root();
+  if (root.contains("results")) file.reject(root, "this is a report. 'shakedown boards --capture' writes a profile");
+  std::vector<Profile> profiles(1);
+  profiles[0].board = file.text(root, "board");
+  profiles[0].title = file.get_or<std::string>(root, "title", "");
+  if (profiles[0].board.empty() || profiles[0].board.size() > 200) {
+    file.reject(root["board"], "'board' takes a name of 1 to 200 bytes");
+  }
+  if (root.contains("family")) {
+    const std::string family = file.text(root, "family");
+    const std::string family_path = families + "/" + family + ".json";
+    std::error_code ignored;
+    if (contains(family, "/") || !std::filesystem::exists(family_path, ignored)) {
+      file.reject(root["family"], format("there is no family '{:.100}' in {}", family, families));
+    }
+    read_onto(Document(family_path, "board profile", profile_mebibytes), profiles);
+  }
+  read_onto(file, profiles);
+  return profiles;
+}
+
+Profile profile_of(const DeviceFacts& gpu, const std::string& board, const std::string& source) {
+  Profile profile{board, "", gpu.name, {}};
+  const auto add = [&](std::string_view name, std::optional<std::int64_t> value) {
+    profile.facts[std::string(name)] = {value, source};
+  };
+  add("memory_bytes", gpu.memory_bytes);
+  add("driver", gpu.driver);
+  add("gpu_count", gpu.gpu_count);
+  add("peer_count", gpu.peers.size());
+  add("wsl", gpu.wsl ? 1 : 0);
+  for (const auto& [name, installed] : gpu.libraries) add(name, installed ? 1 : 0);
+  for (const auto& [attribute, value] : gpu.attributes) add(name_of(attribute), value);
+  return profile;
+}
+
+std::string profile_json(const Profile& profile) {
+  std::vector<std::string> lines;  // a fact to a line, so that two files can be compared with diff
+  lines.reserve(profile.facts.size());
+  for (const auto& [name, fact] : profile.facts) {
+    lines.push_back(format(R"(    "{}": {{"value": {}, "source": {}}})", name,
+                           fact.value ? std::to_string(*fact.value) : "null", json_text(fact.source)));
+  }
+  return format("{{\n  \"format\": 1,\n  \"board\": {},\n  \"title\": {},\n  \"facts\": {{\n{}\n  }}\n}}\n",
+                json_text(profile.name()), json_text(profile.title), join(lines, ",\n"));
+}
+
+}  // namespace shakedown

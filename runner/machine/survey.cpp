@@ -1,0 +1,82 @@
+#include "machine/survey.hpp"
+
+#include <sys/utsname.h>
+
+#include <shakedown/driver.hpp>
+#include <shakedown/json.hpp>
+#include <shakedown/output_file.hpp>
+#include <shakedown/text.hpp>
+#include <shakedown/verdict.hpp>
+
+#include "board/limits.hpp"
+#include "process/abnormal_end.hpp"
+#include "protocol/attachment.hpp"
+
+namespace shakedown {
+namespace {
+
+int print_gpus() {
+  const OutputFile answer("-");  // whatever the driver prints then goes to standard error
+  const Platform platform = read_platform();
+  DriverReading driver = read_driver(platform);
+  for (const std::string& library : capability_libraries()) look_for_library(library, driver);
+  const std::optional<Result> problem = check_machine(driver, platform, /*require_gpu=*/false);
+  answer.write(json_text({{"state", driver.state},
+                          {"detail", driver.detail},
+                          {"error", driver.error},
+                          {"version", driver.version},
+                          {"library", driver.library},
+                          {"devices", driver.devices},
+                          {"problem", problem ? problem->message : ""}}));
+  return 0;
+}
+
+}  // namespace
+
+Survey survey_machine(Children& children, double timeout_seconds) {
+  return read_survey(children.run_all({survey_command(timeout_seconds)}, 1).front());
+}
+
+Command survey_command(double timeout_seconds) {
+  Command probe{{}, print_gpus, timeout_seconds, /*errors_apart=*/true, /*output_limit=*/std::size_t{1} << 20};
+  probe.environment = native_environment();
+  return probe;
+}
+
+Survey read_survey(const Outcome& outcome) {
+  Survey survey;
+  utsname system{};
+  uname(&system);
+  survey.machine.host = system.nodename;
+  survey.machine.architecture = system.machine;
+  survey.machine.platform = read_board_info();
+
+  survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
+  if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
+    survey.failure.emplace().fail(Cause::setup, "the driver ended the process that asked it for its GPUs");
+    survey.failure->log = outcome.errors;
+  }
+  if (survey.failure) {
+    survey.machine.gpu_problem = survey.failure->message;
+    survey.machine.driver_is_stuck = true;
+    return survey;
+  }
+  const Json answer = parse_json(outcome.output);
+  answer.at("devices").get_to(survey.machine.devices);
+  survey.driver = {answer.at("state"),   answer.at("detail"),    answer.at("error"),
+                   answer.at("version"), survey.machine.devices, answer.at("library")};
+  answer.at("problem").get_to(survey.machine.gpu_problem);
+  return survey;
+}
+
+void emulate(const DeviceFacts& board, Machine& machine) {
+  machine.emulating = board.name;
+  for (DeviceFacts& gpu : machine.devices) {
+    for (const std::string& note : emulation_notes(gpu, board)) {
+      if (!contains(machine.emulation_notes, note)) machine.emulation_notes.push_back(note);
+    }
+    gpu = cut_down(gpu, board);
+  }
+}
+
+}  // namespace shakedown

@@ -1,0 +1,34 @@
+#include "process/abnormal_end.hpp"
+
+#include <cstring>
+
+#include <shakedown/text.hpp>
+
+namespace shakedown {
+
+std::optional<Result> judge_abnormal_end(const Outcome& outcome, const std::string& subject) {
+  const Ending& ending = outcome.ending;
+  Result result;
+  switch (ending.kind) {
+    case Ending::Kind::exited: return std::nullopt;
+    case Ending::Kind::signalled:
+      result.fail(Cause::crash, format("{} died of signal {} ({})", subject, ending.code, strsignal(ending.code)));
+      break;
+    case Ending::Kind::not_started:
+      result.fail(Cause::setup, format("{} could not be started: {}", subject, std::strerror(ending.code)));
+      break;
+    case Ending::Kind::timed_out:
+      result.fail(Cause::timeout, format("{} was still running after {:.1f} s", subject, ending.seconds));
+      break;
+    case Ending::Kind::stopped:
+    case Ending::Kind::lost:
+      result.fail(Cause::crash, format("{} ended because the process that watched it was killed", subject));
+      break;
+  }
+  if (ending.left_unkillable) result.message += ", and not even SIGKILL ended it: the driver may be stuck";
+  result.log = outcome.output + outcome.errors;
+  result.seconds = ending.seconds;
+  return result;
+}
+
+}  // namespace shakedown

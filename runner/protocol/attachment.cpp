@@ -1,0 +1,25 @@
+#include "protocol/attachment.hpp"
+
+#include <shakedown/platform.hpp>
+#include <shakedown/text.hpp>
+
+#include "protocol/settings.hpp"
+
+namespace shakedown {
+
+bool is_our_library(const std::string& path) { return contains(path, "libshakedown_inject"); }
+
+Environment native_environment() {
+  Environment changes{{board_name_variable, ""}, {board_facts_variable, ""}};
+  if (is_our_library(environment_text(injection_variable))) changes.emplace_back(injection_variable, "");
+  return changes;
+}
+
+std::optional<std::string> attachment_problem(const JournalEntries& journal) {
+  using Kind = JournalEntry::Kind;
+  if (const JournalEntries errors = entries_of(journal, Kind::error); !errors.empty()) return errors.front().detail;
+  if (!entries_of(journal, Kind::attached).empty()) return std::nullopt;
+  return format("the program never started CUDA on a GPU, or did so without {} in its environment", injection_variable);
+}
+
+}  // namespace shakedown

@@ -1,0 +1,20 @@
+// Whether the driver loads our library into a child, and whether it did.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "protocol/journal.hpp"
+#include "support/environment.hpp"
+
+namespace shakedown {
+
+bool is_our_library(const std::string& path);
+
+// Undoes the injection of a runner above us, if there is one.
+Environment native_environment();
+
+// Why the library was not at work in the program, if it wasn't.
+std::optional<std::string> attachment_problem(const JournalEntries& journal);
+
+}  // namespace shakedown

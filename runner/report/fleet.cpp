@@ -1,0 +1,168 @@
+#include "report/fleet.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include <shakedown/text.hpp>
+
+#include "report/overview.hpp"
+#include "report/summary.hpp"
+#include "support/bounded_log.hpp"
+#include "support/time.hpp"
+
+namespace shakedown {
+namespace {
+
+constexpr std::size_t text_kept = 300;
+
+// Whatever should be the same on units of one kind. Memory is in whole GiB, since it differs a little among them.
+std::string hardware_of(const Machine& machine) {
+  std::map<std::string, int> kinds;
+  for (const DeviceFacts& gpu : machine.devices) {
+    ++kinds[format("{} ({} SMs, {} GiB, CUDA {})", gpu.name, gpu.value(Attribute::multiprocessors).value_or(0),
+                   gpu.memory_bytes >> 30, version_text(gpu.driver))];
+  }
+  std::vector<std::string> parts;
+  if (!machine.emulating.empty()) parts.push_back("EMULATED as " + machine.emulating);
+  for (const auto& [kind, count] : kinds) parts.push_back(format("{} x {}", count, kind));
+  if (kinds.empty()) parts.emplace_back("no GPU");
+  if (!machine.platform.l4t.empty()) parts.push_back("L4T " + machine.platform.l4t);
+  if (!machine.platform.power_mode.empty()) parts.push_back("power mode " + machine.platform.power_mode);
+  return shortened(join(parts, ", "), text_kept);
+}
+
+}  // namespace
+
+const char* Cell::status() const { return std::array{"passed", "waived", "known_failure", "failed"}.at(severity); }
+char Cell::sign() const { return std::string_view(".wkF").at(severity); }
+std::string Cell::text() const { return cause.empty() ? status() : format("{} ({})", status(), cause); }
+
+Status HostGroup::status() const {
+  const auto has = [&](char sign) {
+    return std::any_of(cells.begin(), cells.end(), [&](const auto& cell) { return cell.second.sign() == sign; });
+  };
+  if (!problem.empty() || has('F')) return Status::failed;
+  return has('.') || has('k') ? Status::passed : Status::waived;
+}
+
+std::string HostGroup::host_names() const {
+  constexpr std::size_t named = 8;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < std::min(hosts.size(), named); ++i) names.push_back(hosts[i].name);
+  return join(names, ", ") + (hosts.size() > named ? format(" and {} more", hosts.size() - named) : "");
+}
+
+void Fleet::add(const std::string& file, const Report& report) {
+  HostGroup host{{{shortened(report.machine.host, text_kept), file}}, hardware_of(report.machine), "", {}};
+  if (!report.complete) host.problem = "the run is incomplete";
+  if (!report.complete && report.machine.architecture.empty() &&
+      !report.notes.empty()) {  // `fleet` wrote it, for the host
+    return add_unreadable(host.hosts.front(), shortened(report.notes.back(), text_kept));
+  }
+  for (const Row& row : rows_of(report)) {  // the worst come first, and stay
+    host.cells.emplace(shortened(row.result->sample, text_kept),
+                       Cell{severity_of(*row.result), shortened(cause_of(*row.result), text_kept)});
+  }
+  for (const auto& [sample, cell] : host.cells) ++hosts_by_sample_[sample];
+  if (hosts_by_sample_.size() > fleet_sample_limit) {
+    throw UsageError(format("with {}, the table is over its limit of {} samples", file, fleet_sample_limit));
+  }
+  add_to_group(std::move(host));
+}
+
+void Fleet::add_unreadable(const HostGroup::Host& host, const std::string& why) {
+  add_to_group({{host}, "no report", why, {}});
+}
+
+void Fleet::add_to_group(HostGroup host) {
+  std::string content = host.hardware + '\0' + host.problem;
+  for (const auto& [sample, cell] : host.cells)
+    content += format("{}:{}{}:{}", sample.size(), sample, cell.text().size(), cell.text());
+  const auto [found, is_new] = by_content_.emplace(std::move(content), groups_.size());
+  if (is_new) {
+    groups_.push_back(std::move(host));
+  } else {
+    groups_[found->second].hosts.push_back(host.hosts.front());
+  }
+  const auto rank = [&](std::size_t i) {
+    return std::pair(groups_[i].hosts.size(), groups_[i].status() == Status::passed);
+  };
+  if (rank(found->second) > rank(largest_)) largest_ = found->second;
+}
+
+std::vector<const HostGroup*> Fleet::groups() const {
+  std::vector<const HostGroup*> sorted;
+  sorted.reserve(groups_.size());
+  for (const HostGroup& group : groups_) sorted.push_back(&group);
+  const auto rank = [&](const HostGroup* group) {
+    return std::tuple(group->hosts.size(), group == &groups_[largest_], group->status() != Status::failed);
+  };
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [&](const HostGroup* a, const HostGroup* b) { return rank(a) < rank(b); });
+  return sorted;
+}
+
+std::vector<std::string> Fleet::samples() const {
+  std::vector<std::string> names;
+  names.reserve(hosts_by_sample_.size());
+  for (const auto& [name, hosts] : hosts_by_sample_) names.push_back(name);
+  return names;
+}
+
+std::vector<std::string> Fleet::remarks_on(const HostGroup& group) const {
+  std::vector<std::string> remarks;
+  if (!group.problem.empty()) remarks.push_back(group.problem);
+  if (group.cells.empty() && !remarks.empty()) return remarks;
+
+  const std::map<std::string, Cell>& usual = groups_[largest_].cells;
+  std::map<std::string, std::vector<std::string>> samples_by_outcome;
+  for (const auto& [sample, cell] : group.cells) {
+    const auto found = usual.find(sample);
+    const bool as_usual = found != usual.end() && found->second.text() == cell.text();
+    if (!as_usual || cell.sign() == 'F') samples_by_outcome[cell.text()].push_back(sample);
+  }
+  for (const auto& [sample, cell] : usual) {
+    if (group.cells.count(sample) == 0) samples_by_outcome["not run"].push_back(sample);
+  }
+  for (const auto& [outcome, names] : samples_by_outcome) remarks.push_back(outcome + ": " + join(names, ", "));
+  return remarks;
+}
+
+std::string Fleet::counts_text() const {
+  std::map<Status, std::size_t> hosts;
+  for (const HostGroup& group : groups_) hosts[group.status()] += group.hosts.size();
+  return format("Hosts: {} passed, {} ran nothing, {} failed, in {} group{}", hosts[Status::passed],
+                hosts[Status::waived], hosts[Status::failed], groups_.size(), groups_.size() == 1 ? "" : "s");
+}
+
+bool Fleet::is_green() const {
+  return std::none_of(groups_.begin(), groups_.end(),
+                      [](const HostGroup& group) { return group.status() == Status::failed; });
+}
+
+Report Fleet::as_report() const {
+  Report report;
+  report.complete = true;
+  report.time = utc_now();
+  report.machine.host = "fleet";
+  std::set<std::string> taken;
+  for (const HostGroup* group : groups()) {
+    Result result;
+    result.log = group->hardware + "\n";
+    const std::string remarks = join(remarks_on(*group), "; ");
+    if (group->status() == Status::passed) result.pass();
+    if (group->status() == Status::waived) result.waive({}, "every sample was waived");
+    if (group->status() == Status::failed) result.fail(Cause::exit_code, remarks);
+    for (const HostGroup::Host& host : group->hosts) {
+      // Boards fresh from one image have one name.
+      result.sample = taken.insert(host.name).second ? host.name : format("{} ({})", host.name, host.file);
+      if (starts_with(group->hardware, "EMULATED")) result.sample += ", emulated";
+      ++report.tallies[{result.sample, 0}].count_for(result);
+      report.results.push_back(result);
+    }
+  }
+  return report;
+}
+
+}  // namespace shakedown

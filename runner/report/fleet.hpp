@@ -1,0 +1,61 @@
+// Many hosts' reports, boiled down, and grouped where they are the same.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+
+namespace shakedown {
+
+inline constexpr std::size_t fleet_sample_limit = 500;
+
+struct Cell {
+  int severity = 0;   // of the worst result, on any GPU
+  std::string cause;  // or what a waiver lacks
+
+  const char* status() const;
+  char sign() const;
+  std::string text() const;
+};
+
+struct HostGroup {
+  struct Host {
+    std::string name;
+    std::string file;
+  };
+  std::vector<Host> hosts;
+  std::string hardware;
+  std::string problem;  // with the report as a whole
+  std::map<std::string, Cell> cells;
+
+  Status status() const;
+  std::string host_names() const;
+};
+
+class Fleet {
+ public:
+  // Throws a UsageError past the limit of samples.
+  void add(const std::string& file, const Report& report);
+  void add_unreadable(const HostGroup::Host& host, const std::string& why);
+
+  std::vector<const HostGroup*> groups() const;  // the smallest first
+  std::vector<std::string> samples() const;
+  // What sets a group apart from the usual, and what it fails.
+  std::vector<std::string> remarks_on(const HostGroup& group) const;
+  std::string counts_text() const;
+  bool is_green() const;
+  Report as_report() const;  // with a result for each host
+
+ private:
+  void add_to_group(HostGroup host);
+
+  std::vector<HostGroup> groups_;
+  std::map<std::string, std::size_t> by_content_;
+  std::map<std::string, std::size_t> hosts_by_sample_;
+  std::size_t largest_ = 0;
+};
+
+}  // namespace shakedown

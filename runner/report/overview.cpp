@@ -1,0 +1,66 @@
+#include "report/overview.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <shakedown/text.hpp>
+
+#include "report/summary.hpp"
+
+namespace shakedown {
+namespace {
+
+std::string note_on(const Report& report, const Result& result) {
+  if (result.status == Status::passed) return report.options.bench ? speed_text(result) : "";
+  if (result.status == Status::waived) return result.message;
+  const std::string note = cause_of(result) + ": " + result.message;
+  return result.is_known_failure() ? format("{} ({})", result.known_failure, note) : note;
+}
+
+}  // namespace
+
+const char* outcome_text(const Report& report) {
+  const Tally total = report.total();
+  if (total.failed > 0) return "FAILED";
+  if (!report.complete) return "INCOMPLETE";
+  return total.waived == total.total() ? "nothing ran" : "passed";
+}
+
+std::vector<std::string> machine_facts(const Report& report) {
+  const Machine& machine = report.machine;
+  std::vector<std::string> facts;
+  if (!machine.emulating.empty()) facts.push_back(format("EMULATED as {}.", machine.emulating));
+  facts.insert(facts.end(), machine.emulation_notes.begin(), machine.emulation_notes.end());
+  if (const std::string platform = machine.platform.text(); !platform.empty()) facts.push_back("Platform: " + platform);
+  for (std::size_t i = 0; i < machine.devices.size(); ++i)
+    facts.push_back(format("GPU {}: {}", i, gpu_text(machine.devices[i])));
+  if (!machine.gpu_problem.empty()) facts.push_back("No GPU: " + machine.gpu_problem);
+  facts.push_back(format("Shakedown {}, built with CUDA {}, {}", report.version, report.toolkit, report.time));
+  facts.insert(facts.end(), report.notes.begin(), report.notes.end());
+  return facts;
+}
+
+int severity_of(const Result& result) {
+  if (result.status == Status::failed) return result.is_known_failure() ? 2 : 3;
+  return result.status == Status::waived ? 1 : 0;
+}
+
+std::vector<Row> rows_of(const Report& report) {
+  std::map<SampleOnDevice, const Result*> worst;
+  for (const Result& result : report.results) {
+    const Result*& kept = worst[{result.sample, result.device}];
+    if (kept == nullptr || severity_of(result) > severity_of(*kept)) kept = &result;
+  }
+  constexpr std::array<const char*, 4> verdicts{"passed", "waived", "known failure", "FAILED"};
+  std::vector<Row> rows;
+  rows.reserve(worst.size());
+  for (const auto& [place, result] : worst) {
+    rows.push_back({place_text(report, place.first, place.second), result, verdicts.at(severity_of(*result)),
+                    note_on(report, *result)});
+  }
+  std::stable_sort(rows.begin(), rows.end(),
+                   [](const Row& a, const Row& b) { return severity_of(*a.result) > severity_of(*b.result); });
+  return rows;
+}
+
+}  // namespace shakedown

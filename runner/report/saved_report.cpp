@@ -1,0 +1,125 @@
+#include "report/saved_report.hpp"
+
+#include "machine/board_json.hpp"
+#include "support/document.hpp"
+
+namespace shakedown {
+namespace {
+
+// Reports have gained fields, and others may write them too. So all that can be left out has a default.
+class Reader {
+ public:
+  explicit Reader(const Document& file) : file_(file) {}
+
+  Report report() const {
+    const Json& root = file_.root();
+    Report report;
+    for (const Json& result : file_.list(root, "results")) report.results.push_back(file_.as<Result>(result));
+    read_machine(file_.object(root, "machine"), report.machine);
+    read_options(optional_object(root, "options"), report.options);
+    read_tallies(report);
+    read(root, "complete", report.complete);
+    read(root, "time", report.time);
+    read(root, "seconds", report.seconds);
+    read(root, "notes", report.notes);
+    report.planned = file_.get_or(root, "planned", report.results.size());
+    report.version = file_.get_or<std::string>(optional_object(root, "versions"), "shakedown", "?");
+    report.toolkit = file_.get_or<std::string>(optional_object(root, "versions"), "toolkit", "?");
+    for (const Json& job : optional_list(root, "running")) {
+      report.running.push_back(
+          {file_.text(job, "sample"), file_.get_or(job, "device", 0), file_.get_or(job, "attempt", 1)});
+    }
+    report.saved_json = json_text(root, 2) + "\n";
+    return report;
+  }
+
+ private:
+  template <class T>
+  void read(const Json& parent, const char* name, T& value) const {
+    value = file_.get_or(parent, name, value);
+  }
+  template <class T>
+  void read(const Json& parent, const char* name, std::optional<T>& value) const {
+    if (has(parent, name)) value = file_.as<T>(parent[name]);
+  }
+  static bool has(const Json& parent, const char* name) { return parent.contains(name) && !parent[name].is_null(); }
+  const Json& optional_object(const Json& parent, const char* name) const {
+    return has(parent, name) ? file_.object(parent, name) : nothing_;
+  }
+  const Json& optional_list(const Json& parent, const char* name) const {
+    return has(parent, name) ? file_.list(parent, name) : nothing_;
+  }
+
+  CapabilityAnswers capabilities(const Json& device) const {
+    CapabilityAnswers answers;
+    for (const auto& entry : optional_object(device, "capabilities").items()) {
+      const std::string word = file_.text(entry.value(), "answer");
+      Answer answer;
+      if (word == "yes" || word == "no") answer.value = word == "yes" ? Answer::Value::yes : Answer::Value::no;
+      read(entry.value(), "evidence", answer.evidence);
+      answers.emplace_back(entry.key(), answer);
+    }
+    return answers;
+  }
+
+  void read_machine(const Json& json, Machine& machine) const {
+    machine.host = file_.text(json, "host");
+    read(json, "architecture", machine.architecture);
+    read(json, "platform", machine.platform);
+    read(json, "gpu_problem", machine.gpu_problem);
+    read(json, "emulating", machine.emulating);
+    read(json, "emulation_notes", machine.emulation_notes);
+    for (const Json& device : optional_list(json, "devices")) {
+      machine.devices.push_back(file_.as<DeviceFacts>(device));
+      machine.saved_capabilities.push_back(capabilities(device));
+    }
+  }
+
+  void read_options(const Json& json, RunOptions& options) const {
+    read(json, "command", options.command);
+    read(json, "as", options.as);
+    read(json, "foreign", options.selection.foreign);
+    read(json, "foreign_args", options.selection.foreign_args);
+    read(json, "launcher", options.selection.launcher);
+    read(json, "samples_dir", options.selection.samples_dir);
+    options.selection.default_dir = !options.selection.foreign;  // where the samples were is no use on another machine
+    read(json, "repeat", options.repeat);
+    read(json, "duration", options.duration);
+    read(json, "expect", options.expect);
+    read(json, "speed_tolerance", options.speed_tolerance);
+    read(json, "bench", options.bench);
+    read(json, "preflight", options.preflight);
+    read(json, "require_gpu", options.require_gpu);
+    read(json, "require", options.required);
+  }
+
+  // A saved tally adds the results that aren't listed. It can't take a listed one away.
+  void read_tallies(Report& report) const {
+    for (const Result& result : report.results) ++report.tallies[{result.sample, result.device}].count_for(result);
+    for (const Json& saved : optional_list(file_.root(), "tallies")) {
+      Tally& tally = report.tallies[{file_.text(saved, "sample"), file_.get_or(saved, "device", 0)}];
+      const auto raise = [&](const char* name, std::size_t& count) {
+        count = std::max<std::int64_t>(count, file_.get_or(saved, name, 0));
+      };
+      raise("passed", tally.passed);
+      raise("waived", tally.waived);
+      raise("failed", tally.failed);
+      raise("known_failures", tally.known_failures);
+    }
+  }
+
+  const Document& file_;
+  Json nothing_ = Json::object();
+};
+
+}  // namespace
+
+Report read_report(const std::string& path) { return Reader(Document(path, "report", report_mebibytes)).report(); }
+
+std::optional<Report> read_report_unless_profile(const std::string& path) {
+  const Document file(path, "report", report_mebibytes);
+  if (file.root().contains("facts")) return std::nullopt;
+  return Reader(file).report();
+}
+
+}  // namespace shakedown

@@ -1,0 +1,19 @@
+// Reads a report back.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "report/report.hpp"
+
+namespace shakedown {
+
+inline constexpr std::size_t report_mebibytes = 64;
+
+// Throws a UsageError with the file, the line and the cause.
+Report read_report(const std::string& path);
+
+// Or nothing, if the file is a board profile.
+std::optional<Report> read_report_unless_profile(const std::string& path);
+
+}  // namespace shakedown

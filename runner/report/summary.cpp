@@ -1,0 +1,108 @@
+#include "report/summary.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <shakedown/text.hpp>
+
+namespace shakedown {
+namespace {
+
+void add_to(std::vector<Group>& groups, const std::string& key, const Result& result) {
+  const std::string cause = cause_of(result);
+  auto group = std::find_if(groups.begin(), groups.end(),
+                            [&](const Group& other) { return other.cause == cause && other.key == key; });
+  if (group == groups.end()) group = groups.insert(groups.end(), {cause, key, {}});
+  group->results.push_back(&result);
+}
+
+void remark_on_tallies(const Report& report, std::vector<std::string>& remarks) {
+  std::set<SampleOnDevice> listed_as_failing;
+  for (const Result& result : report.results) {
+    if (!result.known_failure.empty()) listed_as_failing.insert({result.sample, result.device});
+  }
+  for (const auto& [place, tally] : report.tallies) {
+    const std::string name = place_text(report, place.first, place.second);
+    const std::size_t failures = tally.failed + tally.known_failures;
+    if (tally.passed == tally.total() && listed_as_failing.count(place) != 0) {
+      remarks.push_back(format("NOW PASSES: {}. Take it off the list of known failures.", name));
+    } else if (failures > 0 && failures < tally.total()) {
+      remarks.push_back(format("INTERMITTENT: {} failed {} of {} attempts.", name, failures, tally.total()));
+    } else if (tally.passed > 0 && tally.waived > 0) {
+      remarks.push_back(format("INTERMITTENT: {} was waived in {} of {} attempts.", name, tally.waived, tally.total()));
+    }
+  }
+}
+
+}  // namespace
+
+std::string cause_of(const Result& result) {
+  if (result.cause) return std::string(name_of(*result.cause));
+  return result.missing.empty() ? "no stated need" : join(result.missing, ", ");
+}
+
+Summary summarize(const std::vector<Result>& results) {
+  Summary summary;
+  for (const Result& result : results) {
+    if (result.status == Status::passed) {
+      ++summary.passed;
+    } else if (result.status == Status::waived) {
+      ++summary.waived;
+      add_to(summary.waivers, result.message, result);
+    } else if (result.is_known_failure()) {
+      summary.known_failures.push_back(&result);
+    } else {
+      ++summary.failed;
+      add_to(summary.failures, result.explanation.substr(0, result.explanation.find('\n')), result);
+    }
+  }
+  return summary;
+}
+
+std::string counts_text(const Report& report) {
+  const Tally total = report.total();
+  std::string text = format("{} passed, {} waived, {} failed", total.passed, total.waived, total.failed);
+  if (const std::size_t known = total.known_failures)
+    text += format(", {} known failure{}", known, known == 1 ? "" : "s");
+  text += format(" in {:.1f} s", report.seconds);
+  return report.machine.emulating.empty() ? text : text + ", emulated as " + report.machine.emulating;
+}
+
+std::string speed_text(const Result& result) {
+  std::vector<std::string> parts;
+  if (const Metric* speed = result.metric("throughput"))
+    parts.push_back(format("{:.1f} {}", speed->value, speed->unit));
+  std::string limit = "the limit";
+  for (const Metric& metric : result.metrics) {
+    if (starts_with(metric.name, "peer: ")) limit = metric.name.substr(metric.name.find(' ') + 1);
+  }
+  if (const Metric* share = result.metric("of_limit")) parts.push_back(format("{:.2f} of {}", share->value, limit));
+  return join(parts, ", ");
+}
+
+std::string place_text(const Report& report, const std::string& sample, int device) {
+  return report.machine.devices.size() > 1 ? format("{} on GPU {}", sample, device) : sample;
+}
+
+std::vector<std::string> remarks_on(const Report& report) {
+  std::vector<std::string> remarks;
+  if (report.options.selection.foreign) remarks.emplace_back("These verdicts rest on the exit code alone.");
+  remark_on_tallies(report, remarks);
+  const Tally total = report.total();
+  if (total.total() > report.results.size()) {
+    remarks.push_back(format("All {} results are counted, and {} are listed.", total.total(), report.results.size()));
+  }
+  if (!report.complete) {
+    std::vector<std::string> names;
+    names.reserve(report.running.size());
+    for (const Running& job : report.running) names.push_back(place_text(report, job.sample, job.device));
+    remarks.push_back(format("Stopped early, after {} of {} runs.", total.total(), report.planned));
+    if (!names.empty()) remarks.back() += format(" Running then: {}.", join(names, ", "));
+  } else if (total.waived == total.total()) {
+    remarks.emplace_back("Nothing ran on a GPU: every sample was waived.");
+    if (report.machine.devices.empty()) remarks.back() += " To make that a failure, use --require-gpu.";
+  }
+  return remarks;
+}
+
+}  // namespace shakedown

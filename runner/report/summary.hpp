@@ -1,0 +1,38 @@
+// Counts a run's results, and groups them by cause.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+
+namespace shakedown {
+
+// The results that ended the same way, in the order that they came.
+struct Group {
+  std::string cause;  // a failure's cause, or the needs that a waiver lacks
+  std::string key;
+  std::vector<const Result*> results;
+};
+
+struct Summary {
+  std::size_t passed = 0;
+  std::size_t waived = 0;
+  std::size_t failed = 0;
+  std::vector<const Result*> known_failures;  // which are in no count or group
+  std::vector<Group> waivers;                 // by what is missing, and the evidence
+  std::vector<Group> failures;                // by cause, and by explanation if there is one
+};
+
+Summary summarize(const std::vector<Result>& results);
+std::string cause_of(const Result& result);
+
+// Each is plain text, which its user must escape.
+std::string counts_text(const Report& report);  // "19 passed, 1 waived, 0 failed in 9.6 s"
+std::string speed_text(const Result& result);   // "25.6 GB/s, 0.90 of the limit"
+std::string place_text(const Report& report, const std::string& sample, int device);  // "vectorAdd on GPU 1"
+// What a reader must not miss: an early end, intermittent failures, known failures that pass, nothing having run.
+std::vector<std::string> remarks_on(const Report& report);
+
+}  // namespace shakedown

@@ -1,0 +1,119 @@
+#include "run/foreign.hpp"
+
+#include <algorithm>
+
+#include <shakedown/text.hpp>
+
+#include "support/document.hpp"
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> programs_below(const std::string& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (matches_any({"CMakeFiles", "_deps", ".*"}, entry->path().filename())) entry.disable_recursion_pending();
+    if (is_program(*entry) && entry->exists(error)) paths.push_back(entry->path());
+  }
+  if (error) throw UsageError(format("can't read the folder '{}': {}", folder, error.message()));
+  if (paths.empty()) throw UsageError(format("there is no executable file below '{}'", folder));
+  return paths;
+}
+
+// As Python judges it, since the file was written for a script.
+bool is_skipped(const Json& entry) {
+  const Json skip = entry.value("skip", Json());
+  return !skip.empty() && skip != false && skip != 0 && skip != "";  // NOLINT(readability-container-size-empty)
+}
+
+class ArgumentsFile {
+ public:
+  explicit ArgumentsFile(const std::string& path)
+      : name_(fs::path(path).filename()),
+        file_(path, "file of arguments", /*mebibyte_limit=*/1, Document::Origin::foreign) {}
+
+  std::vector<Program> runs_of(Program program) const {
+    const std::string key = fs::path(program.path).stem();
+    if (!file_.root().contains(key)) return {program};
+    const Json& entry = file_.object(file_.root(), key);
+    if (entry.contains("min_gpus")) {
+      const Json& least = entry["min_gpus"];
+      if (!least.is_number_unsigned()) file_.reject(least, "'min_gpus' takes a whole number");
+      program.min_gpus = least;
+      if (program.min_gpus > 1) program.needs.emplace_back("second_gpu");
+    }
+    if (is_skipped(entry) || entry.contains("args") || !entry.contains("runs") || file_.list(entry, "runs").empty()) {
+      return {one_run(program, entry)};
+    }
+    std::vector<Program> runs;
+    for (const Json& run : entry["runs"]) {
+      if (!run.is_object()) file_.reject(run, "each of 'runs' must be an object");
+      runs.push_back(one_run(program, run));
+      runs.back().name += format(".run{}", runs.size());
+    }
+    return runs;
+  }
+
+ private:
+  Program one_run(Program program, const Json& run) const {
+    if (is_skipped(run)) program.verdict.emplace().waive({}, name_ + " says to skip it");
+    if (run.contains("args")) program.arguments = file_.as<std::vector<std::string>>(file_.list(run, "args"));
+    return program;
+  }
+
+  std::string name_;
+  Document file_;
+};
+
+}  // namespace
+
+std::vector<Program> discover_foreign(const Selection& selection) {
+  std::optional<ArgumentsFile> arguments;
+  if (!selection.foreign_args.empty()) arguments.emplace(selection.foreign_args);
+  const std::vector<fs::path> paths = programs_below(selection.samples_dir);
+  std::map<std::string, int> namesakes;
+  for (const fs::path& path : paths) ++namesakes[path.stem()];
+
+  std::map<std::string, Program> all;
+  std::vector<std::string> names;
+  for (const fs::path& path : paths) {
+    Program program;
+    program.name = namesakes[path.stem()] == 1 ? path.stem() : path.lexically_relative(selection.samples_dir);
+    program.path = fs::absolute(path);
+    program.needs = {"gpu", "unstated"};  // so that no board's profile predicts it
+    program.foreign = true;
+    for (const Program& run : arguments ? arguments->runs_of(program) : std::vector{program}) {
+      if (!all.emplace(run.name, run).second) throw UsageError(format("two runs would both be named '{}'", run.name));
+      names.push_back(run.name);
+    }
+  }
+  std::vector<Program> selected;
+  for (const std::string& name : select_names(names, selection)) selected.push_back(all.at(name));
+  return selected;
+}
+
+void check_foreign_needs(const RunOptions& options, const Machine& machine, Program& program) {
+  if (program.verdict) return;
+  std::size_t gpus = machine.devices.size();
+  if (gpus == 0 && (options.require_gpu || !options.required.empty())) {
+    return program.verdict.emplace().fail(Cause::setup, "a GPU is required, but " + machine.gpu_problem);
+  }
+  const DeviceFacts* board = gpus == 0 ? nullptr : machine.devices.front().emulated_board.get();
+  if (board != nullptr && board->gpu_count > 0) gpus = std::min<std::size_t>(gpus, board->gpu_count);
+  if (gpus >= program.min_gpus) return;
+  program.verdict.emplace().waive({program.min_gpus > 1 ? "second_gpu" : "gpu"},
+                                  format("its min_gpus is {}, and CUDA sees {}", program.min_gpus, gpus));
+}
+
+void put_gpu_first(const Machine& machine, int device, Environment& environment) {
+  const std::size_t count = machine.devices.size();
+  if (count < 2) return;
+  std::vector<std::string> uuids(count);
+  for (std::size_t i = 0; i < count; ++i) uuids[i] = machine.devices[(device + i) % count].uuid;
+  environment.emplace_back("CUDA_VISIBLE_DEVICES", join(uuids, ","));
+}
+
+}  // namespace shakedown

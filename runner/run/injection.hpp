@@ -1,0 +1,31 @@
+// Has the driver load our library into a child, and makes sure that it did.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <shakedown/facts.hpp>
+#include <shakedown/result.hpp>
+
+#include "protocol/injected_error.hpp"
+#include "protocol/journal.hpp"
+#include "support/environment.hpp"
+
+namespace shakedown {
+
+struct Injection {
+  std::string library;
+  std::optional<DeviceFacts> board;
+  std::string board_argument;  // for a runner that the child starts in turn
+  bool audit = false;
+  std::optional<InjectedError> error;
+
+  void check_possible() const;  // throws std::runtime_error
+  // Makes the journal, and returns the child's environment.
+  Environment prepare(const std::string& journal) const;
+};
+
+// A verdict that was reached natively must not stand as an emulated one.
+void demand_attachment(const JournalEntries& journal, Result& result);
+
+}  // namespace shakedown

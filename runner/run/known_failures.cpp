@@ -1,0 +1,50 @@
+#include "run/known_failures.hpp"
+
+#include <shakedown/text.hpp>
+
+#include "run/discover.hpp"
+#include "support/document.hpp"
+
+namespace shakedown {
+namespace {
+
+KnownFailure read_entry(const Document& file, const Json& entry) {
+  KnownFailure known{file.text(entry, "sample"), file.text(entry, "reason"), {}, {}};
+  file.allow_only(entry, {"sample", "reason", "cause", "device"});
+  if (known.reason.empty() || known.reason.size() > 500) file.reject(entry["reason"], "'reason' takes 1 to 500 bytes");
+  if (entry.contains("cause")) {
+    const std::string cause = file.text(entry, "cause");
+    known.cause = cause_named(cause);
+    if (!known.cause) file.reject(entry["cause"], format("'{:.100}' is not a cause of failure", cause));
+  }
+  if (entry.contains("device")) {
+    const Json& device = entry["device"];
+    if (!device.is_number_unsigned() || device.get<double>() > 1024)
+      file.reject(device, "'device' takes a GPU's number");
+    known.device = device.get<int>();
+  }
+  return known;
+}
+
+}  // namespace
+
+std::vector<KnownFailure> read_known_failures(const std::string& path) {
+  const Document file(path, "list of known failures", /*mebibyte_limit=*/1);
+  file.allow_only(file.root(), {"format", "known_failures"});
+  std::vector<KnownFailure> known;
+  for (const Json& entry : file.list(file.root(), "known_failures")) known.push_back(read_entry(file, entry));
+  return known;
+}
+
+void mark_if_known(const std::vector<KnownFailure>& known, Result& result) {
+  if (result.status == Status::waived) return;
+  for (const KnownFailure& entry : known) {
+    const bool other_cause = entry.cause && result.cause && entry.cause != result.cause;
+    const bool other_device = entry.device && entry.device != result.device;
+    if (other_cause || other_device || !matches_any({entry.sample}, result.sample)) continue;
+    result.known_failure = entry.reason;
+    return;
+  }
+}
+
+}  // namespace shakedown

@@ -1,0 +1,114 @@
+#include "run/plan.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include <shakedown/capability.hpp>
+#include <shakedown/suggest.hpp>
+#include <shakedown/text.hpp>
+#include <shakedown/verdict.hpp>
+
+namespace shakedown {
+namespace {
+
+bool any_needs(const std::vector<Program>& programs, const std::string& need) {
+  return std::any_of(programs.begin(), programs.end(), [&](const Program& program) { return program.has_need(need); });
+}
+
+bool conflict(const Job& a, const Job& b) {
+  return a.alone_on_machine || b.alone_on_machine || (a.device == b.device && (a.alone_on_gpu || b.alone_on_gpu));
+}
+
+}  // namespace
+
+std::vector<int> chosen_devices(const RunOptions& options, const Machine& machine) {
+  if (options.device) {
+    if (!machine.devices.empty()) check_device_index(*options.device, machine.devices.size());
+    return {*options.device};
+  }
+  std::vector<int> devices(std::max<std::size_t>(machine.devices.size(), 1));
+  std::iota(devices.begin(), devices.end(), 0);
+  return devices;
+}
+
+std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOptions& options, const Machine& machine) {
+  const std::vector<int> devices = chosen_devices(options, machine);
+  const std::vector<DeviceFacts>& gpus = machine.devices;
+  const bool any_alone = options.bench || std::any_of(gpus.begin(), gpus.end(),
+                                                      [](const DeviceFacts& gpu) { return gpu.takes_one_process(); });
+  std::vector<Job> jobs;
+  for (const Program& program : programs) {
+    const bool uses_other_gpus = program.has_need("second_gpu") || program.has_need("peer_access");
+    for (const int device : devices) {
+      const bool alone = options.bench || (!gpus.empty() && gpus[device].takes_one_process());
+      jobs.push_back({&program, device, /*attempt=*/1, alone, any_alone && uses_other_gpus});
+    }
+  }
+  return jobs;
+}
+
+std::vector<Job> next_round(std::vector<Job> last_round, const Report& report) {
+  const RunOptions& options = report.options;
+  const int attempts = options.repeat.value_or(options.duration ? std::numeric_limits<int>::max() : 1);
+  if (last_round.empty() || last_round.front().attempt >= attempts) return {};
+  for (Job& job : last_round) ++job.attempt;
+  if (!options.duration) return last_round;
+  if (report.seconds >= *options.duration) return {};
+
+  // What is waived, or can't be started, would fill the time with no work for the GPU.
+  const auto is_idle = [&](const Job& job) {
+    const auto found = report.tallies.find({job.program->name, job.device});
+    return job.program->verdict || (found != report.tallies.end() && found->second.waived == found->second.total());
+  };
+  last_round.erase(std::remove_if(last_round.begin(), last_round.end(), is_idle), last_round.end());
+  return last_round;
+}
+
+std::optional<std::size_t> next_job(const std::vector<Job>& waiting, const std::vector<Job>& running) {
+  std::optional<std::size_t> best;
+  std::ptrdiff_t lightest = 0;
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    const Job& job = waiting[i];
+    if (std::any_of(running.begin(), running.end(), [&](const Job& other) { return conflict(job, other); })) continue;
+    const auto load =
+        std::count_if(running.begin(), running.end(), [&](const Job& other) { return other.device == job.device; });
+    if (load == 0) return i;
+    if (!best || load < lightest) {
+      best = i;
+      lightest = load;
+    }
+  }
+  return best;
+}
+
+void check_required_names(const std::vector<Program>& programs, const RunOptions& options) {
+  for (const std::string& name : options.required) {
+    if (Need::named(name) || any_needs(programs, name)) continue;
+    std::vector<std::string> known;
+    for (const CapabilityRow& row : capability_table()) known.emplace_back(row.name);
+    throw UsageError(format("--require: '{}' is not a capability.{}", name, suggestion(name, known)));
+  }
+}
+
+std::vector<Result> unmet_demands(const std::vector<Program>& programs, const RunOptions& options,
+                                  const Machine& machine) {
+  std::vector<Result> failures;
+  if (machine.devices.empty()) return failures;  // every sample fails then
+  for (const std::string& name : options.required) {
+    const std::optional<Need> need = Need::named(name);
+    if (!need || (any_needs(programs, name) && !options.selection.foreign)) continue;
+    for (const int device : chosen_devices(options, machine)) {
+      const Answer answer = need->answer(machine.devices[device], SHAKEDOWN_TOOLKIT_VERSION);
+      if (answer.is_yes()) continue;
+      Result& failure = failures.emplace_back();
+      failure.sample = check_name("require " + name);
+      failure.device = device;
+      failure.missing = {name};
+      failure.fail(Cause::unexpected_waiver, format("{} is required, but {}", name, answer.evidence));
+    }
+  }
+  return failures;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,40 @@
+// What runs on which GPU, and what may run beside what.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "report/report.hpp"
+#include "run/discover.hpp"
+
+namespace shakedown {
+
+struct Job {
+  const Program* program = nullptr;
+  int device = 0;
+  int attempt = 1;
+  bool alone_on_gpu = false;
+  bool alone_on_machine = false;
+};
+
+// The GPUs to test. With none, each sample still runs once, to give its own verdict.
+std::vector<int> chosen_devices(const RunOptions& options, const Machine& machine);
+
+// The first attempt of each. Throws a UsageError for a device that isn't there.
+std::vector<Job> plan_jobs(const std::vector<Program>& programs, const RunOptions& options, const Machine& machine);
+
+// The next attempt under --repeat and --duration, or none if the run is over.
+std::vector<Job> next_round(std::vector<Job> last_round, const Report& report);
+
+// The place in `waiting` of the job to start next: the first that may run, on the least busy GPU.
+std::optional<std::size_t> next_job(const std::vector<Job>& waiting, const std::vector<Job>& running);
+
+// Throws a UsageError for a --require that names no capability.
+void check_required_names(const std::vector<Program>& programs, const RunOptions& options);
+
+// A failure for each --require that a GPU lacks, and that no selected sample would bring to light.
+std::vector<Result> unmet_demands(const std::vector<Program>& programs, const RunOptions& options,
+                                  const Machine& machine);
+
+}  // namespace shakedown

@@ -1,0 +1,26 @@
+// Runs the planned jobs, and keeps the report up to date.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "process/children.hpp"
+#include "report/report.hpp"
+#include "run/plan.hpp"
+
+namespace shakedown {
+
+struct Observer {
+  // May change a result before it is recorded. The journal is empty unless the program had an injection.
+  using Review = std::function<void(const Job&, const JournalEntries&, Result&)>;
+  Review review = [](const Job&, const JournalEntries&, Result&) {};
+  std::function<void(const Result&)> finished = [](const Result&) {};
+  // The report has changed. This comes before the jobs in `running` start, since one of them may lock the board up.
+  std::function<void()> changed = [] {};
+  std::function<void()> waiting = [] {};  // a few times a second
+};
+
+// With the later rounds that the options ask for. Throws Interrupted, and `report.running` then holds what was running.
+void run_jobs(Children& children, std::vector<Job> waiting, Report& report, const Observer& observer);
+
+}  // namespace shakedown

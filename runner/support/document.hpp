@@ -1,0 +1,56 @@
+// A JSON file that people edit or copy. It reads the same with a BOM, CRLF, UTF-16 or comments, and every complaint
+// about it is a UsageError with the file, the line and the cause.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+
+#include <shakedown/json.hpp>
+
+namespace shakedown {
+
+inline constexpr std::size_t document_key_limit = 1000;  // in one object
+
+class Document {
+ public:
+  // `kind` says what the file should be, as in "board profile". It must be an object and, if it is ours, of format 1.
+  enum class Origin { ours, foreign };
+  Document(std::string path, const std::string& kind, std::size_t mebibyte_limit, Origin origin = Origin::ours);
+
+  const Json& root() const { return root_; }
+  // `where` is a part of `root()`.
+  [[noreturn]] void reject(const Json& where, const std::string& cause) const;
+
+  // Each rejects a missing field, or one of another type.
+  const Json& object(const Json& parent, const std::string& name) const;
+  const Json& list(const Json& parent, const std::string& name) const;
+  std::string text(const Json& parent, const std::string& name) const;
+  // For objects that people write, where an unknown field is a misspelt one.
+  void allow_only(const Json& object, const std::vector<std::string>& names) const;
+
+  template <class T>
+  T as(const Json& value) const {
+    try {
+      return value.get<T>();
+    } catch (const std::exception& error) {
+      reject(value, cause_of(error));
+    }
+  }
+  template <class T>
+  T get_or(const Json& parent, const std::string& name, const T& fallback) const {
+    const auto found = parent.find(name);
+    return found == parent.end() || found->is_null() ? fallback : as<T>(*found);
+  }
+
+ private:
+  static std::string cause_of(const std::exception& error);
+  const Json& field(const Json& parent, const std::string& name, Json::value_t type) const;
+  [[noreturn]] void reject_at(std::size_t offset, const std::string& cause) const;
+
+  std::string path_;
+  std::string text_;
+  Json root_;
+};
+
+}  // namespace shakedown
