@@ -17,6 +17,7 @@ function(expect_failure name pattern)
 endfunction()
 
 include(broken_samples.cmake)
+include(late_binding.cmake)
 
 shakedown_add_sample_program(badLessons tests bad_lessons.cu)
 expect_failure(Harness.NothingCompared "compared no values" badLessons --lesson 1)

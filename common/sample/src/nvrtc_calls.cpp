@@ -1,28 +1,18 @@
 #include <shakedown/nvrtc_calls.hpp>
 
-#include "late_binding.hpp"
 #include "memory_probe.hpp"
 
-#define FORWARD(...) SHAKEDOWN_FORWARD(::shakedown::load_toolkit_library("nvrtc"), __VA_ARGS__)
-
-const char* nvrtcGetErrorString(nvrtcResult result) { FORWARD(nvrtcGetErrorString, result); }
-nvrtcResult nvrtcVersion(int* major, int* minor) { FORWARD(nvrtcVersion, major, minor); }
-nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const char* name, int header_count,
-                               const char* const* headers, const char* const* header_names) {
-  FORWARD(nvrtcCreateProgram, program, source, name, header_count, headers, header_names);
-}
-nvrtcResult nvrtcDestroyProgram(nvrtcProgram* program) { FORWARD(nvrtcDestroyProgram, program); }
-nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char* const* options) {
-  FORWARD(nvrtcCompileProgram, program, option_count, options);
-}
-nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram program, size_t* size) {
-  FORWARD(nvrtcGetProgramLogSize, program, size);
-}
-nvrtcResult nvrtcGetProgramLog(nvrtcProgram program, char* log) { FORWARD(nvrtcGetProgramLog, program, log); }
-nvrtcResult nvrtcGetCUBINSize(nvrtcProgram program, size_t* size) { FORWARD(nvrtcGetCUBINSize, program, size); }
-nvrtcResult nvrtcGetCUBIN(nvrtcProgram program, char* cubin) { FORWARD(nvrtcGetCUBIN, program, cubin); }
-nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram program, size_t* size) { FORWARD(nvrtcGetLTOIRSize, program, size); }
-nvrtcResult nvrtcGetLTOIR(nvrtcProgram program, char* code) { FORWARD(nvrtcGetLTOIR, program, code); }
+SHAKEDOWN_BIND_NVRTC(nvrtcGetErrorString);
+SHAKEDOWN_BIND_NVRTC(nvrtcVersion);
+SHAKEDOWN_BIND_NVRTC(nvrtcCreateProgram);
+SHAKEDOWN_BIND_NVRTC(nvrtcDestroyProgram);
+SHAKEDOWN_BIND_NVRTC(nvrtcCompileProgram);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetProgramLogSize);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetProgramLog);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetCUBINSize);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetCUBIN);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetLTOIRSize);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetLTOIR);
 
 namespace shakedown {
 

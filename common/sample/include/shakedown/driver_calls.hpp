@@ -1,11 +1,16 @@
 // The driver API, for lessons that need it. They call it as usual, and CUDA_CHECK takes its results.
-// The functions come from driver_calls.cpp, not from -lcuda: add one there when a lesson first needs it.
+// Nothing links -lcuda. The harness binds the common functions, and a sample binds any other with one line:
+//
+//   SHAKEDOWN_BIND_DRIVER(cuMemGetAddressRange);
 #pragma once
 
 #include <cuda.h>
 
 #include <shakedown/check.hpp>
 #include <shakedown/handles.hpp>
+#include <shakedown/late_binding.hpp>
+
+#define SHAKEDOWN_BIND_DRIVER(function) SHAKEDOWN_BIND(::shakedown::load_library("libcuda.so.1"), function)
 
 namespace shakedown {
 

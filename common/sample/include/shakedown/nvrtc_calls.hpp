@@ -1,11 +1,16 @@
 // NVRTC, for samples that declare the need `nvrtc`. They call it as usual, and CUDA_CHECK takes its results.
-// The functions come from nvrtc_calls.cpp, not from -lnvrtc.
+// Nothing links -lnvrtc. The harness binds the functions listed below, and a sample binds any other with one line:
+//
+//   SHAKEDOWN_BIND_NVRTC(nvrtcGetPTX);
 #pragma once
 
 #include <cstddef>
 
 #include <shakedown/check.hpp>
 #include <shakedown/handles.hpp>
+#include <shakedown/late_binding.hpp>
+
+#define SHAKEDOWN_BIND_NVRTC(function) SHAKEDOWN_BIND(::shakedown::load_toolkit_library("nvrtc"), function)
 
 #if __has_include(<nvrtc.h>)
 #include <nvrtc.h>
