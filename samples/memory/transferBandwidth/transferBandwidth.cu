@@ -77,7 +77,7 @@ void lesson(sd::Run& run) {
   const Speeds best = rows.front().pinned;
   run.metric("upload", best.up, "GB/s");
   run.metric("download", best.down, "GB/s");
-  run.metric("throughput", std::min(best.up, best.down), "GB/s");
+  run.metric(sd::metric_names::throughput, std::min(best.up, best.down), "GB/s");
 }
 
 int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }

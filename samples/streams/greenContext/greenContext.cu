@@ -80,7 +80,7 @@ void lesson(sd::Run& run) {
     }
     std::printf("Beside the long job, the urgent one took %.3f ms. They ran on %zu and %zu SMs.\n", sd::median(waits),
                 sms_in(long_sms).size(), sms_in(urgent_sms).size());
-    run.metric("time: " + version, sd::median(waits), "ms");
+    run.metric(sd::metric_names::time_prefix + version, sd::median(waits), "ms");
   };
   race("two streams", sd::make_stream(), sd::make_stream());
 

@@ -3,10 +3,10 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
+#include <shakedown/metric_names.hpp>
 #include <shakedown/run.hpp>
 
 namespace shakedown {
@@ -22,6 +22,16 @@ void report_time(Run& run, const std::string& name, const Work& work, const Work
 // Floating-point operations.
 struct Flops {
   double count = 0;
+};
+
+// How much one run of a job does.
+struct JobSize {
+  explicit JobSize(std::size_t bytes);
+  explicit JobSize(Flops flops);
+
+  std::string text;  // "64.0 MB"
+  double amount;     // divided by seconds, this gives `rate_unit`
+  const char* rate_unit;
 };
 
 class Benchmark {
@@ -51,14 +61,10 @@ class Benchmark {
     std::vector<double> seconds;
   };
 
-  const Entry* limiting_ceiling() const;  // none if there is a peer
-  std::optional<double> limit_seconds() const;
   void report() const;
 
   Run& run_;
-  std::string size_text_;
-  double amount_;  // over seconds, this gives `rate_unit_`
-  const char* rate_unit_;
+  JobSize size_;
   std::vector<Entry> versions_;
   std::vector<Entry> ceilings_;
   std::vector<Entry> peers_;
