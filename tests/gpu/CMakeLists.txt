@@ -1,6 +1,6 @@
-# Tests that need a GPU. Without one they are skipped, like the samples.
+# Tests of the samples and of the harness. Most need a GPU, and without one they are skipped, like the samples.
 
-option(SHAKEDOWN_BUILD_BROKEN_SAMPLES "Also build each sample with a fault, for the tests" ON)
+option(SHAKEDOWN_BUILD_BROKEN_SAMPLES "Also build each sample with its planted bugs, for the tests" ON)
 
 # Where there is no GPU there are many architectures, and PTX alone compiles several times faster.
 list(LENGTH CMAKE_CUDA_ARCHITECTURES architecture_count)
@@ -16,7 +16,13 @@ function(expect_failure name pattern)
   set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: [^\n]*${pattern}")
 endfunction()
 
-include(broken_samples.cmake)
+# A test of the runner, skipped where SAMPLE is waived.
+function(add_runner_test name sample)
+  shakedown_add_gpu_test(${name} audit bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:${sample}>
+    $<TARGET_FILE:shakedown> ${ARGN} --device 0)
+endfunction()
+
+include(samples.cmake)
 include(late_binding.cmake)
 
 shakedown_add_sample_program(badLessons tests bad_lessons.cu)
@@ -28,24 +34,20 @@ expect_failure(Harness.SwallowedError "cudaSetDevice.-1. at bad_lessons.cu:[0-9]
 expect_failure(Harness.SwallowedMismatch "it is 1, expected 2" badLessons --lesson 6)
 expect_failure(Harness.ErrorThatDidNotCome "should have given" badLessons --lesson 7)
 expect_failure(Harness.WrongPeer "the peer: it is 1, expected 2" badLessons --lesson 8 --bench)
-expect_failure(Lesson.AFaultIsSticky "cudaMalloc.innocent.*cudaErrorIllegalAddress" errorsAndRaces --mistake 4)
 
 shakedown_add_sample_program(unsteadyCeiling tests unsteady_ceiling.cu)
 shakedown_add_gpu_test(Harness.UnsteadyCeiling harness unsteadyCeiling --bench)
 set_tests_properties(Harness.UnsteadyCeiling PROPERTIES PASS_REGULAR_EXPRESSION "unsteady: its own median is only 0.[0-4].*PASSED")
 
-include(sizes.cmake)
-
-find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 include(emulation.cmake)
 
 shakedown_add_gtest(gpu bring_up_test.cpp footprint_test.cpp out_of_memory_test.cpp PROPERTIES RUN_SERIAL ON)
 target_link_libraries(gpu_tests PRIVATE CUDA::cudart_static)
-target_compile_definitions(gpu_tests PRIVATE DRIVER_STUB="${SHAKEDOWN_DRIVER_STUB}")
+get_property(uncapped GLOBAL PROPERTY shakedown_samples_with_uncapped_pools)
+list(JOIN uncapped "," uncapped)
+target_compile_definitions(gpu_tests PRIVATE DRIVER_STUB="${SHAKEDOWN_DRIVER_STUB}" UNCAPPED_POOL_SAMPLES="${uncapped}")
 
 shakedown_add_gpu_test(Runner.RunsEverySample runner
   bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:vectorAdd>
   $<TARGET_FILE:shakedown> --require-gpu --preflight --jobs 4)
 set_tests_properties(Runner.RunsEverySample PROPERTIES RUN_SERIAL ON TIMEOUT 600)
-
-include(sanitizer.cmake)

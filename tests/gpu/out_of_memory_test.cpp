@@ -1,6 +1,8 @@
 // Real shortages on a real GPU. These hold nearly all of its memory, so nothing else runs beside them.
 #include <cuda_runtime.h>
 
+#include <shakedown/text.hpp>
+
 #include "real_gpu.hpp"
 
 namespace shakedown {
@@ -40,7 +42,7 @@ class RealShortage : public RealGpu {
 TEST_F(RealShortage, AnAddressLimitFailsOnlyTheUncappedPoolsAndIsExplainedOnce) {
   if (gpu.memory_bytes < (std::uint64_t{32} << 30)) GTEST_SKIP() << "this GPU's pools would fit under the limit";
   expect_one_explanation(run_under_limit(64, "--jobs 4"), "'ulimit -v' limits each process to 64.0 GiB");
-  const Words uncapped{"graphMemoryNodes", "managedMemoryPool", "poolAddressSpace", "streamOrderedAllocation"};
+  const Words uncapped = split(UNCAPPED_POOL_SAMPLES, ',');  // each says so in its tests.cmake
   for (const Result& result : results()) {
     if (result.status == Status::waived) {
       EXPECT_EQ(run({sample_path(result.sample)}).code, exit_waived) << result.sample << " was waived for the limit";

@@ -1,33 +1,33 @@
 # Samples under compute-sanitizer: ctest -C Full -L sanitizer
+find_program(SHAKEDOWN_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
 
-function(add_sanitizer_test name sample)
+function(add_sanitizer_test name)
   shakedown_add_gpu_test(${name} sanitizer bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh $<TARGET_FILE:${sample}>
     ${SHAKEDOWN_SANITIZER} --error-exitcode 1 ${ARGN} CONFIGURATIONS Full)
 endfunction()
 
-get_property(samples GLOBAL PROPERTY shakedown_samples)
-set(provoke_errors cappedMemoryPool errorsAndRaces graphCaptureUpdate virtualMemoryGrow)  # and check those themselves
-foreach(sample IN LISTS samples)
+# Memcheck for the sample, and racecheck too if it uses shared memory.
+function(add_sanitizer_tests)
+  get_property(provoking GLOBAL PROPERTY shakedown_samples_provoking_api_errors)
   set(options)
-  if(sample IN_LIST provoke_errors)
+  if(sample IN_LIST provoking)
     set(options --report-api-errors no)
   endif()
-  add_sanitizer_test(Memcheck.${sample} ${sample} --leak-check full ${options} $<TARGET_FILE:${sample}>)
+  add_sanitizer_test(Memcheck.${sample} --leak-check full ${options} $<TARGET_FILE:${sample}>)
+  get_property(alone GLOBAL PROPERTY shakedown_samples_memchecked_alone)
+  if(sample IN_LIST alone)
+    set_tests_properties(Memcheck.${sample} PROPERTIES RUN_SERIAL ON)
+  endif()
 
   get_target_property(folder ${sample} SOURCE_DIR)
   file(STRINGS ${folder}/${sample}.cu shared_memory REGEX __shared__)
   if(shared_memory)
-    add_sanitizer_test(Racecheck.${sample} ${sample} --tool racecheck ${options} $<TARGET_FILE:${sample}>)
+    add_sanitizer_test(Racecheck.${sample} --tool racecheck ${options} $<TARGET_FILE:${sample}>)
   endif()
-endforeach()
-# Under compute-sanitizer 13.0, a WHILE node faults when another process is busy on the GPU. Without the tool it doesn't.
-set_tests_properties(Memcheck.graphConditionalNodes PROPERTIES RUN_SERIAL ON)
-
-# The bugs that errorsAndRaces plants are found where its lesson says.
-function(expect_finding name tool mistake pattern)
-  add_sanitizer_test(${name} errorsAndRaces --tool ${tool} --report-api-errors no
-    $<TARGET_FILE:errorsAndRaces> --elements 100 --mistake ${mistake})
-  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}.*errorsAndRaces.cu:[0-9]+")
 endfunction()
-expect_finding(Lesson.MemcheckFindsTheOverrun memcheck 2 "Invalid __global__ read of size 4")
-expect_finding(Lesson.RacecheckFindsTheRace racecheck 3 "Race reported between")
+
+# expect_sanitizer_finding(TEST TOOL PATTERN SAMPLE_ARGUMENT...), for a sample's tests.cmake: the tool prints PATTERN.
+function(expect_sanitizer_finding test tool pattern)
+  add_sanitizer_test(${test} --tool ${tool} --report-api-errors no $<TARGET_FILE:${sample}> ${ARGN})
+  set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()

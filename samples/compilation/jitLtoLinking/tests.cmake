@@ -1,0 +1,6 @@
+# For Shakedown's own test build only. docs/adding-a-sample.md explains these commands.
+plant_bug(missing_function "\"__device__ unsigned user_step" "\"__device__ unsigned other"
+  FAILS_WITH "nvJitLinkResult")
+
+try_sizes(elements 1)
+try_large(25 --elements 2147483659)

@@ -1,0 +1,7 @@
+# For Shakedown's own test build only. docs/adding-a-sample.md explains these commands.
+plant_bug(no_leftovers "leftover < count" "leftover + 1 < count"
+  FAILS_WITH "bins by lane: 1 of 256")
+
+try_sizes(elements 1)
+try_arguments(with_its_peer --bench --elements 65537)  # a peer runs only under --bench
+try_large(3 --elements 2147483659)

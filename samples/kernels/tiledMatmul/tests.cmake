@@ -1,0 +1,7 @@
+# For Shakedown's own test build only. docs/adding-a-sample.md explains these commands.
+plant_bug(last_step "k < side; ++k) sum +=" "k < side - 1; ++k) sum +="
+  FAILS_WITH "shared tiles: .* wrong")
+
+try_arguments(one --rows 1 --columns 1 --depth 1)
+try_arguments(with_its_peer --bench --rows 129 --columns 257 --depth 65)  # a peer runs only under --bench
+try_large(9 --rows 46349 --columns 46351 --depth 3)
