@@ -14,6 +14,7 @@ shakedown_add_layer(doctor USES machine process run support)
 shakedown_add_layer(fleet USES process report support)
 shakedown_add_layer(commands USES board doctor fleet formats machine process protocol report run support)
 
+target_link_libraries(shakedown_support PRIVATE shakedown::rapidjson)
 target_compile_definitions(shakedown_machine PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
 target_include_directories(shakedown_inject SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})  # for types alone
 

@@ -75,7 +75,7 @@ install_dependencies() {
   if ((${#tools[@]} > 0)); then apt_install "${tools[@]}" || die "Please install: ${tools[*]}"; fi
 
   for pair in fmt/format.h:libfmt-dev cxxopts.hpp:libcxxopts-dev nlohmann/json.hpp:nlohmann-json3-dev \
-    gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
+    rapidjson/encodedstream.h:rapidjson-dev gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
     find_header "${pair%:*}" >/dev/null || libraries+=("${pair#*:}")
   done
   local complete=true

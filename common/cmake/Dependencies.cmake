@@ -33,6 +33,18 @@ if(NOT TARGET nlohmann_json::nlohmann_json)
   shakedown_fetch_headers(nlohmann_json nlohmann_json::nlohmann_json https://github.com/nlohmann/json.git v3.11.3)
 endif()
 
+# RapidJSON is used for its Unicode decoders alone. Don't include its document.h: in 1.1.0, GCC 14 rejects that header.
+# Its CMake package defines no target, so look for the headers, which serve a cross-build too.
+find_path(rapidjson_headers rapidjson/encodedstream.h NO_CACHE)
+if(rapidjson_headers)
+  # A copy, so that a cross-build takes no other header of this machine's along with them.
+  file(COPY ${rapidjson_headers}/rapidjson DESTINATION ${PROJECT_BINARY_DIR}/rapidjson_headers)
+  add_library(shakedown::rapidjson INTERFACE IMPORTED)
+  target_include_directories(shakedown::rapidjson INTERFACE ${PROJECT_BINARY_DIR}/rapidjson_headers)
+else()
+  shakedown_fetch_headers(rapidjson shakedown::rapidjson https://github.com/Tencent/rapidjson.git v1.1.0)
+endif()
+
 # DLPack's CMake package gives a wrong version, so ask the header: only 1.x has the versioned struct.
 find_path(dlpack_headers dlpack/dlpack.h HINTS ${DLPACK_INCLUDE_DIR} ${PROJECT_SOURCE_DIR}/.deps/dlpack/include NO_CACHE)
 if(dlpack_headers)

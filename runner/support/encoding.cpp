@@ -1,5 +1,6 @@
 #include "support/encoding.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -7,51 +8,33 @@
 #include <filesystem>
 #include <memory>
 
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <shakedown/result.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
 namespace {
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) return text.push_back(static_cast<char>(code));
-  int trailing = 1 + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
-  text.push_back(static_cast<char>(0xff80U >> trailing | code >> 6 * trailing));
-  while (trailing-- > 0) text.push_back(static_cast<char>(0x80U | (code >> 6 * trailing & 0x3fU)));
-}
-
-// Half a surrogate pair comes out as invalid UTF-8, which the parser then refuses, with its line.
-std::string from_utf16(const std::string& bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return 0xdc00;
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if (code >> 10 == 0xd800 >> 10 && unit(at + 2) >> 10 == 0xdc00 >> 10) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
+std::string as_utf8(const std::string& bytes, const std::string& path) {
+  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(memory);
+  rapidjson::StringBuffer output;
+  while (input.Peek() != 0 || input.Tell() < bytes.size()) {
+    if (input.GetType() == rapidjson::kUTF8) {
+      output.Put(static_cast<char>(input.Take()));  // The JSON parser checks it, and lets a comment hold any bytes.
+    } else if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(input, output)) {
+      const std::string_view read(output.GetString(), output.GetSize());
+      throw UsageError(format("{}:{}: a character here is not valid UTF-16 or UTF-32. Save the file as UTF-8", path,
+                              1 + std::count(read.begin(), read.end(), '\n')));
     }
-    append_utf8(text, code);
   }
-  return text;
+  return {output.GetString(), output.GetSize()};
 }
 
 }  // namespace
-
-std::string as_utf8(std::string bytes) {
-  // JSON begins with an ASCII character, which in UTF-16 has a zero byte.
-  if (bytes.size() >= 2 && (starts_with(bytes, "\xfe\xff") || bytes[0] == '\0')) {
-    bytes = from_utf16(bytes, /*big_endian=*/true);
-  } else if (bytes.size() >= 2 && (starts_with(bytes, "\xff\xfe") || bytes[1] == '\0')) {
-    bytes = from_utf16(bytes, /*big_endian=*/false);
-  }
-  if (starts_with(bytes, "\xef\xbb\xbf")) bytes.erase(0, 3);
-  return bytes;
-}
 
 std::string read_text_file(const std::string& path, const std::string& kind, std::size_t mebibyte_limit) {
   const auto unreadable = [&] { return UsageError(format("can't read the {} '{}': {}", kind, path, strerror(errno))); };
@@ -73,7 +56,7 @@ std::string read_text_file(const std::string& path, const std::string& kind, std
     check_size(bytes.append(buffer.data(), size).size());
   }
   if (std::ferror(file.get()) != 0) throw unreadable();
-  return as_utf8(std::move(bytes));
+  return as_utf8(bytes, path);
 }
 
 }  // namespace shakedown

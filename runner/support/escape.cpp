@@ -1,7 +1,9 @@
 #include "support/escape.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include <rapidjson/encodings.h>
+#include <rapidjson/memorystream.h>
 
 #include <shakedown/text.hpp>
 
@@ -12,22 +14,12 @@ std::string hex_escape(char byte) { return format("\\x{:02x}", static_cast<unsig
 
 // The length of the character that `text` begins with, or 0 if a terminal or an XML reader could trip on it.
 std::size_t harmless_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return (lead >= 0x20 && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
-  if (lead < 0xc0 || lead > 0xf4) return 0;
-
-  const std::size_t length = 2 + static_cast<std::size_t>(lead >= 0xe0) + static_cast<std::size_t>(lead >= 0xf0);
-  if (text.size() < length) return 0;
-  char32_t code = lead & (0x7fU >> length);
-  for (std::size_t i = 1; i < length; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> lowest{0, 0, 0xa0, 0x800, 0x10000};  // below 0xa0 lie more control characters
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  const bool no_character = code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return code >= lowest.at(length) && !surrogate && !no_character ? length : 0;
+  rapidjson::MemoryStream bytes(text.data(), text.size());
+  unsigned code = 0;
+  if (!rapidjson::UTF8<>::Decode(bytes, &code)) return 0;
+  const bool control = (code < 0x20 && code != '\n' && code != '\t') || (code >= 0x7f && code < 0xa0);
+  const bool forbidden_in_xml = code == 0xfffe || code == 0xffff;
+  return control || forbidden_in_xml ? 0 : bytes.Tell();
 }
 
 std::string xml_escape(std::string_view text, bool in_attribute) {

@@ -1,5 +1,6 @@
 // Board profiles, and the reader of files that people edit.
 #include <shakedown/capability.hpp>
+#include <shakedown/text.hpp>
 
 #include "board/catalog.hpp"
 #include "board/prediction.hpp"
@@ -101,10 +102,37 @@ TEST_F(Boards, AFileReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST_F(Boards, AnyTextSurvivesUtf16) {
+  std::mt19937 random(3);
+  for (int round = 0; round < 100; ++round) {
+    std::u16string name;
+    std::string escaped;
+    for (int i = 0; i < 20; ++i) {
+      if (random() % 2 == 0) {
+        name += {static_cast<char16_t>(0xd800 + random() % 0x400), static_cast<char16_t>(0xdc00 + random() % 0x400)};
+      } else {
+        name += static_cast<char16_t>(0x60 + random() % (0xd800 - 0x60));
+      }
+    }
+    for (const char16_t unit : name) escaped += format("\\u{:04x}", static_cast<int>(unit));
+    const std::u16string file = uR"({"format": 1, "facts": {}, "board": ")" + name + u"\"}";
+    ASSERT_EQ(load(as_utf16(file, round % 2 == 0)).board, Json::parse('"' + escaped + '"'));
+  }
+}
+
+TEST_F(Boards, ACommentMayBeInAnotherEightBitEncoding) {
+  EXPECT_EQ(load("// caf\xe9\n" + with_facts("")).board, "mine");
+}
+
 TEST_F(Boards, ABrokenFileGetsItsNameLineAndCause) {
   const std::string fact = R"("integrated": {"value": 1, "source": "x"})";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "board.json:1: bad JSON"},
+      {"{\n\"caf\xe9\": 1}", "board.json:2: bad JSON: invalid string: ill-formed UTF-8"},
+      {as_utf16(u"{\n\n\"\xd800\": 1}", false), "board.json:3: a character here is not valid UTF-16"},
+      {as_utf16(u"{\n\"\xdc00\": 1}", true), "board.json:2: a character here is not valid UTF-16"},
+      {as_utf16(u"{\n\"format\": 1}", true).substr(0, 13), "board.json:2: bad JSON"},
+      {with_facts("") + std::string("\n\0 more", 7), "board.json:6: it has a zero byte"},
       {"[]", "board.json:1: this is no board profile"},
       {with_facts(fact + ","), "board.json:5: bad JSON"},
       {with_facts(fact + ",\n" + fact), "board.json:5: 'integrated' is given twice"},
