@@ -59,8 +59,15 @@ Fact read_fact(const Document& file, const std::string& name, const Json& entry)
 
 void read_facts(const Document& file, const Json& parent, Profile& profile) {
   const Json& facts = file.object(parent, "facts");
-  file.allow_only(facts, fact_names());
-  for (const auto& entry : facts.items()) profile.facts[entry.key()] = read_fact(file, entry.key(), entry.value());
+  const std::vector<std::string> names = fact_names();
+  for (const auto& entry : facts.items()) {
+    if (contains(names, entry.key())) {
+      profile.facts[entry.key()] = read_fact(file, entry.key(), entry.value());
+    } else {
+      file.note_unknown(entry.value(), entry.key(), names, "The fact is kept, and has no effect.");
+      profile.unknown_facts[entry.key()] = json_text(entry.value());
+    }
+  }
 }
 
 // A release's facts go over the common ones, and those over what `profiles` already holds.

@@ -21,6 +21,8 @@ struct Profile {
   std::string release;  // empty if the file has none
   std::string title;
   std::map<std::string, Fact> facts;  // what is not here is unknown
+  // Facts whose names this version doesn't know: each one's whole entry, as JSON. They are shown, and decide nothing.
+  std::map<std::string, std::string> unknown_facts = {};
 
   std::string name() const { return release.empty() ? board : board + "@" + release; }
   DeviceFacts gpu() const;

@@ -53,6 +53,9 @@ std::string profile_text(const Profile& profile) {
                      " " + one_line(fact.source));
     }
   }
+  if (!profile.unknown_facts.empty()) text += "\nFacts that this version doesn't know, and doesn't use\n";
+  for (const auto& [name, entry] : profile.unknown_facts)
+    text += format("  {:<36} {}\n", one_line(name), one_line(entry));
   return text;
 }
 

@@ -181,7 +181,12 @@ std::string console_result(const Report& report, const Result& result, const Con
   if (result.status == Status::waived) note = result.missing.empty() ? one_line(result.message) : "needs " + note;
   if (result.status == Status::passed) note = report.options.bench ? one_line(speed_text(result)) : "";
   if (result.is_known_failure()) note += ", known";
-  return line + (note.empty() ? "" : "  " + note) + "\n";
+  line += (note.empty() ? "" : "  " + note) + "\n";
+
+  // The quick readings of a live run that goes well would only crowd its verdicts out.
+  const bool wanted = report.options.bench || result.status == Status::failed || !report.saved_json.empty();
+  const std::string metrics = wanted ? other_metrics_text(result) : "";
+  return metrics.empty() ? line : line + format("        {}\n", one_line(metrics));
 }
 
 std::string console_progress(const Report& report) {

@@ -48,8 +48,9 @@ std::string failures(const Report& report) {
   for (const Result& result : report.results) {
     if (result.status != Status::failed) continue;
     const std::string attempt = report.options.repeats() ? format(", attempt {}", result.attempt) : "";
-    html += format("<h3>{}{}: {}{}</h3>\n<p>{}</p>\n", xml_text(place_text(report, result.sample, result.device)),
-                   attempt, cause_of(result), result.is_known_failure() ? ", known" : "", xml_text(result.message));
+    html +=
+        format("<h3>{}{}: {}{}</h3>\n<p>{}</p>\n", xml_text(place_text(report, result.sample, result.device)), attempt,
+               xml_text(cause_of(result)), result.is_known_failure() ? ", known" : "", xml_text(result.message));
     const std::string log = contains(result.log, result.explanation) ? result.log : result.log + result.explanation;
     if (!log.empty()) html += format("<pre>{}</pre>\n", xml_text(log));
   }
@@ -73,6 +74,15 @@ std::string speeds(const Report& report, const std::vector<Row>& rows) {
   return (report.options.bench ? "" : "<p>These are quick readings; --bench gives figures worth quoting.</p>\n") +
          table(R"(<th>sample</th><th class="number">reached</th><th class="number">ceiling</th><th>of the limit</th>)",
                html);
+}
+
+std::string other_metrics(const std::vector<Row>& rows) {
+  std::string html;
+  for (const Row& row : rows) {
+    const std::string metrics = other_metrics_text(*row.result);
+    if (!metrics.empty()) html += format("<tr><td>{}</td><td>{}</td></tr>\n", xml_text(row.place), xml_text(metrics));
+  }
+  return table("<th>sample</th><th>metrics</th>", html);
 }
 
 std::string chart_html(const Chart& chart, double full_width_ms) {
@@ -125,7 +135,8 @@ std::string html_page(const Report& report) {
   const std::vector<Row> rows = rows_of(report);
   return html_document(format("Shakedown on {}: {}", report.machine.host, outcome_text(report)),
                        heading(report) + section("Verdicts", verdicts(rows)) + section("Failures", failures(report)) +
-                           section("Speed", speeds(report, rows)) + section("Timelines", timelines(rows)) +
+                           section("Speed", speeds(report, rows)) + section("Other metrics", other_metrics(rows)) +
+                           section("Timelines", timelines(rows)) +
                            section("Capabilities", capabilities(report.machine)));
 }
 

@@ -19,11 +19,13 @@ std::string test_case(const Report& report, const Result& result) {
     xml += format("      <skipped type=\"known_failure\" message=\"known failure ({}): {}\"/>\n",
                   xml_attribute(result.known_failure), xml_attribute(result.message));
   } else if (result.status == Status::failed) {
-    xml += format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", cause_of(result),
+    xml += format("      <failure type=\"{}\" message=\"{}\">{}</failure>\n", xml_attribute(cause_of(result)),
                   xml_attribute(result.message),
                   xml_text(result.explanation.empty() ? result.message : result.explanation));
   }
-  return xml + format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(result.log));
+  const std::string metrics = other_metrics_text(result);
+  const std::string output = metrics.empty() ? result.log : format("Metrics: {}\n{}", one_line(metrics), result.log);
+  return xml + format("      <system-out>{}</system-out>\n    </testcase>\n", xml_text(output));
 }
 
 }  // namespace

@@ -23,6 +23,15 @@ std::string table(const Report& report) {
   return text;
 }
 
+std::string other_metrics(const Report& report) {
+  std::string text;
+  for (const Row& row : rows_of(report)) {
+    const std::string metrics = other_metrics_text(*row.result);
+    if (!metrics.empty()) text += format("- {}: {}\n", markdown_text(row.place), markdown_text(metrics));
+  }
+  return text.empty() ? "" : "\n### Other metrics\n\n" + text;
+}
+
 std::string failure_logs(const Report& report) {
   std::string text;
   std::size_t shown = 0;
@@ -42,7 +51,7 @@ std::string markdown_summary(const Report& report) {
                             outcome_text(report), markdown_text(counts_text(report)));
   for (const std::string& remark : remarks_on(report)) text += format("- **{}**\n", markdown_text(remark));
   for (const std::string& fact : machine_facts(report)) text += format("- {}\n", markdown_text(fact));
-  return text + "\n" + table(report) + failure_logs(report);
+  return text + "\n" + table(report) + other_metrics(report) + failure_logs(report);
 }
 
 }  // namespace shakedown

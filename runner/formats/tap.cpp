@@ -24,7 +24,8 @@ std::string test_point(const Report& report, const Result& result, std::size_t n
   if (!result.known_failure.empty()) text += " # TODO " + one_line(result.known_failure);
   text += "\n";
   if (failed) text += with_margin(cause_of(result) + ": " + result.message, "# ") + with_margin(result.log, "#   ");
-  return text;
+  const std::string metrics = other_metrics_text(result);
+  return metrics.empty() ? text : text + with_margin("Metrics: " + metrics, "# ");
 }
 
 }  // namespace

@@ -64,6 +64,9 @@ void Fleet::add(const std::string& file, const Report& report) {
     host.cells.emplace(shortened(row.result->sample, text_kept),
                        Cell{severity_of(*row.result), shortened(cause_of(*row.result), text_kept)});
   }
+  for (const DeviceFacts& gpu : report.machine.devices) {
+    for (const auto& [name, value] : gpu.unknown_attributes) host.unknown_facts.insert(shortened(name, text_kept));
+  }
   for (const auto& [sample, cell] : host.cells) ++hosts_by_sample_[sample];
   if (hosts_by_sample_.size() > fleet_sample_limit) {
     throw UsageError(format("with {}, the table is over its limit of {} samples", file, fleet_sample_limit));
@@ -84,6 +87,7 @@ void Fleet::add_to_group(HostGroup host) {
     groups_.push_back(std::move(host));
   } else {
     groups_[found->second].hosts.push_back(host.hosts.front());
+    groups_[found->second].unknown_facts.merge(host.unknown_facts);
   }
   const auto rank = [&](std::size_t i) {
     return std::pair(groups_[i].hosts.size(), groups_[i].status() == Status::passed);
@@ -126,6 +130,10 @@ std::vector<std::string> Fleet::remarks_on(const HostGroup& group) const {
     if (group.cells.count(sample) == 0) samples_by_outcome["not run"].push_back(sample);
   }
   for (const auto& [outcome, names] : samples_by_outcome) remarks.push_back(outcome + ": " + join(names, ", "));
+  if (!group.unknown_facts.empty()) {
+    const std::string names = join({group.unknown_facts.begin(), group.unknown_facts.end()}, ", ");
+    remarks.push_back("facts that this version doesn't know: " + shortened(names, text_kept));
+  }
   return remarks;
 }
 

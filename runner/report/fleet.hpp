@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct HostGroup {
   std::string hardware;
   std::string problem;  // with the report as a whole
   std::map<std::string, Cell> cells;
+  // The names of facts that this version doesn't know. It can't tell whether they should be the same on units of one
+  // kind, so they split no group.
+  std::set<std::string> unknown_facts = {};
 
   Status status() const;
   std::string host_names() const;

@@ -5,8 +5,12 @@
 
 #include <shakedown/text.hpp>
 
+#include "support/bounded_log.hpp"
+
 namespace shakedown {
 namespace {
+
+constexpr std::size_t longest_list = 1000;  // in bytes. The JSON always has the whole of it.
 
 void add_to(std::vector<Group>& groups, const std::string& key, const Result& result) {
   const std::string cause = cause_of(result);
@@ -34,10 +38,27 @@ void remark_on_tallies(const Report& report, std::vector<std::string>& remarks) 
   }
 }
 
+void remark_on_unknown_facts(const Machine& machine, std::vector<std::string>& remarks) {
+  for (std::size_t device = 0; device < machine.devices.size(); ++device) {
+    std::vector<std::string> facts;
+    for (const auto& [name, value] : machine.devices[device].unknown_attributes) facts.push_back(name + " is " + value);
+    if (facts.empty()) continue;
+    remarks.push_back(format("GPU {} has facts that this version doesn't know: {}.", device,
+                             shortened(join(facts, ", "), longest_list)));
+  }
+}
+
+// The formats give these a place of their own, as the sample's speed, and its log has them in a table.
+bool is_of_a_benchmark(const Metric& metric) {
+  static const std::vector<std::string> names{"throughput", "ceiling", "of_limit", "speedup"};
+  return metric.other_value.empty() &&
+         (contains(names, metric.name) || starts_with(metric.name, "time: ") || starts_with(metric.name, "peer: "));
+}
+
 }  // namespace
 
 std::string cause_of(const Result& result) {
-  if (result.cause) return std::string(name_of(*result.cause));
+  if (!result.cause_name().empty()) return std::string(result.cause_name());
   return result.missing.empty() ? "no stated need" : join(result.missing, ", ");
 }
 
@@ -80,6 +101,16 @@ std::string speed_text(const Result& result) {
   return join(parts, ", ");
 }
 
+std::string other_metrics_text(const Result& result) {
+  std::vector<std::string> parts;
+  for (const Metric& metric : result.metrics) {
+    if (is_of_a_benchmark(metric)) continue;
+    const std::string value = metric.other_value.empty() ? format("{:.6g}", metric.value) : metric.other_value;
+    parts.push_back(format("{}: {}{}{}", metric.name, value, metric.unit.empty() ? "" : " ", metric.unit));
+  }
+  return shortened(join(parts, "; "), longest_list);
+}
+
 std::string place_text(const Report& report, const std::string& sample, int device) {
   return report.machine.devices.size() > 1 ? format("{} on GPU {}", sample, device) : sample;
 }
@@ -88,6 +119,7 @@ std::vector<std::string> remarks_on(const Report& report) {
   std::vector<std::string> remarks;
   if (report.options.selection.foreign) remarks.emplace_back("These verdicts rest on the exit code alone.");
   remark_on_tallies(report, remarks);
+  remark_on_unknown_facts(report.machine, remarks);
   const Tally total = report.total();
   if (total.total() > report.results.size()) {
     remarks.push_back(format("All {} results are counted, and {} are listed.", total.total(), report.results.size()));

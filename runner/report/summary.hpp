@@ -31,6 +31,8 @@ std::string cause_of(const Result& result);
 // Each is plain text, which its user must escape.
 std::string counts_text(const Report& report);  // "19 passed, 1 waived, 0 failed in 9.6 s"
 std::string speed_text(const Result& result);   // "25.6 GB/s, 0.90 of the limit"
+// Every metric but those of a benchmark, whatever its name: "upload: 25.6 GB/s; download: 26 GB/s".
+std::string other_metrics_text(const Result& result);
 std::string place_text(const Report& report, const std::string& sample, int device);  // "vectorAdd on GPU 1"
 // What a reader must not miss: an early end, intermittent failures, known failures that pass, nothing having run.
 std::vector<std::string> remarks_on(const Report& report);

@@ -13,9 +13,11 @@ KnownFailure read_entry(const Document& file, const Json& entry) {
   file.allow_only(entry, {"sample", "reason", "cause", "device"});
   if (known.reason.empty() || known.reason.size() > 500) file.reject(entry["reason"], "'reason' takes 1 to 500 bytes");
   if (entry.contains("cause")) {
-    const std::string cause = file.text(entry, "cause");
-    known.cause = cause_named(cause);
-    if (!known.cause) file.reject(entry["cause"], format("'{:.100}' is not a cause of failure", cause));
+    known.cause = file.text(entry, "cause");
+    if (!cause_named(*known.cause)) {
+      file.note_unknown(entry["cause"], *known.cause, known_cause_names(),
+                        "The entry matches only failures with exactly that cause.");
+    }
   }
   if (entry.contains("device")) {
     const Json& device = entry["device"];
@@ -39,7 +41,7 @@ std::vector<KnownFailure> read_known_failures(const std::string& path) {
 void mark_if_known(const std::vector<KnownFailure>& known, Result& result) {
   if (result.status == Status::waived) return;
   for (const KnownFailure& entry : known) {
-    const bool other_cause = entry.cause && result.cause && entry.cause != result.cause;
+    const bool other_cause = entry.cause && result.status == Status::failed && entry.cause != result.cause_name();
     const bool other_device = entry.device && entry.device != result.device;
     if (other_cause || other_device || !matches_any({entry.sample}, result.sample)) continue;
     result.known_failure = entry.reason;

@@ -12,7 +12,7 @@ namespace shakedown {
 struct KnownFailure {
   std::string sample;  // a name or a glob
   std::string reason;
-  std::optional<Cause> cause;
+  std::optional<std::string> cause;  // by name, so that it can be one that this version doesn't know
   std::optional<int> device;
 };
 

@@ -1,13 +1,17 @@
 #include "support/document.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 #include <sstream>
 
+#include <shakedown/output_file.hpp>
 #include <shakedown/suggest.hpp>
 #include <shakedown/text.hpp>
 
 #include "support/encoding.hpp"
+#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
@@ -105,19 +109,35 @@ Document::Document(std::string path, const std::string& kind, std::size_t mebiby
                          version.dump()));
 }
 
-void Document::reject(const Json& where, const std::string& cause) const {
+std::size_t Document::offset_of(const Json& where) const {
   std::size_t number = 0;
   try {
     if (count_to(where, root_, number)) Scan::run(text_, number);
   } catch (const Stop& stop) {
-    reject_at(stop.offset, cause);
+    return stop.offset;
   }
-  reject_at(0, cause);
+  return 0;
 }
 
+std::string Document::place_of(std::size_t offset) const {
+  return format("{}:{}", path_, 1 + std::count(text_.data(), text_.data() + std::min(offset, text_.size()), '\n'));
+}
+
+void Document::reject(const Json& where, const std::string& cause) const { reject_at(offset_of(where), cause); }
+
 void Document::reject_at(std::size_t offset, const std::string& cause) const {
-  const auto line = 1 + std::count(text_.data(), text_.data() + std::min(offset, text_.size()), '\n');
-  throw UsageError(format("{}:{}: {}", path_, line, cause));
+  throw UsageError(format("{}: {}", place_of(offset), cause));
+}
+
+void Document::note_unknown(const Json& where, const std::string& name, const std::vector<std::string>& names,
+                            const std::string& effect) const {
+  constexpr std::size_t most_notes = 20;  // Each one scans the file again.
+  if (noted_.size() > most_notes || !noted_.insert(&where).second) return;
+  const std::string shown = name.substr(0, 100);
+  const std::string note = noted_.size() > most_notes ? "From here on, unknown names get no note."
+                                                      : format("This version doesn't know '{}'.{} {}", shown,
+                                                               suggestion(shown, names), effect);
+  write_all(STDERR_FILENO, one_line(format("shakedown: {}: note: {}", place_of(offset_of(where)), note)) + "\n");
 }
 
 const Json& Document::field(const Json& parent, const std::string& name, Json::value_t type) const {

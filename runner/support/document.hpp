@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <set>
 #include <string>
 
 #include <shakedown/json.hpp>
@@ -28,6 +29,10 @@ class Document {
   std::string text(const Json& parent, const std::string& name) const;
   // For objects that people write, where an unknown field is a misspelt one.
   void allow_only(const Json& object, const std::vector<std::string>& names) const;
+  // For a name that a later version may know, but that may also be misspelt. It prints a note on standard error, with
+  // the line, the nearest of `names`, and `effect`: a sentence that says what is done with the name.
+  void note_unknown(const Json& where, const std::string& name, const std::vector<std::string>& names,
+                    const std::string& effect) const;
 
   template <class T>
   T as(const Json& value) const {
@@ -46,11 +51,14 @@ class Document {
  private:
   static std::string cause_of(const std::exception& error);
   const Json& field(const Json& parent, const std::string& name, Json::value_t type) const;
+  std::size_t offset_of(const Json& where) const;
+  std::string place_of(std::size_t offset) const;  // "board.json:3"
   [[noreturn]] void reject_at(std::size_t offset, const std::string& cause) const;
 
   std::string path_;
   std::string text_;
   Json root_;
+  mutable std::set<const Json*> noted_;
 };
 
 }  // namespace shakedown

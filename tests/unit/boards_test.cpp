@@ -53,6 +53,11 @@ TEST_F(Boards, EveryFactInTheCatalogHasASource) {
   }
 }
 
+// The reader would keep a misspelt fact, so it falls to this test to catch one of ours.
+TEST_F(Boards, TheCatalogHasNoUnknownFact) {
+  for (const Profile& profile : all_profiles(catalog)) EXPECT_THAT(profile.unknown_facts, testing::IsEmpty());
+}
+
 TEST_F(Boards, ABareNameMeansTheNewestRelease) {
   EXPECT_EQ(find_profile(catalog, "jetson-agx-orin").name(), "jetson-agx-orin@jetpack-7.2");
   EXPECT_EQ(find_profile(catalog, "jetson-agx-orin@jetpack-6.2").gpu().driver, 12060);
@@ -136,7 +141,8 @@ TEST_F(Boards, ABrokenFileGetsItsNameLineAndCause) {
       {"[]", "board.json:1: this is no board profile"},
       {with_facts(fact + ","), "board.json:5: bad JSON"},
       {with_facts(fact + ",\n" + fact), "board.json:5: 'integrated' is given twice"},
-      {with_facts(R"("integratd": {})"), "board.json:4: 'integratd' is not known here. Did you mean 'integrated'?"},
+      {with_facts(R"("integrated": {"valeu": 1, "source": "x"})"),
+       "board.json:4: 'valeu' is not known here. Did you mean 'value'?"},
       {with_facts(R"("integrated": {"value": 1})"), "board.json:4: 'source' is missing"},
       {with_facts(R"("driver": {"value": 12.6, "source": "x"})"), "board.json:4: 'driver' takes a whole number"},
       {"{\n\"format\": 2}", "board.json:2: this board profile has format 2"},

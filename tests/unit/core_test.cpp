@@ -142,6 +142,30 @@ TEST(Json, ResultsRoundTrip) {
   }
 }
 
+TEST(Json, KeepsACauseAMetricAndAnAttributeThatItDoesNotKnow) {
+  const Json later = Json::parse(R"({"status": "failed", "cause": "from_the_future",
+    "metrics": [{"name": "series", "value": [1, {"a": 2}], "unit": "C"}]})");
+  auto result = later.get<Result>();
+  EXPECT_EQ(result.cause, std::nullopt);
+  EXPECT_EQ(result.metric("series"), nullptr);
+  EXPECT_EQ(Json(result)["cause"], later["cause"]);
+  EXPECT_EQ(Json(result)["metrics"], later["metrics"]);
+  result.pass();
+  EXPECT_EQ(Json(result)["cause"], nullptr);
+
+  const Json gpu = Json::parse(R"({"name": "G", "attributes": {"integrated": 1, "future": "on", "later": null}})");
+  EXPECT_EQ(Json(gpu.get<DeviceFacts>())["attributes"], gpu["attributes"]);
+  EXPECT_EQ(gpu.get<DeviceFacts>().unknown_attributes.size(), 2U);
+}
+
+TEST(Json, RefusesAnUnknownStatusAndAFailureWithNoNameForItsCause) {
+  for (const Json& bad :
+       {Json{{"status", "flaky"}}, Json{{"status", "failed"}}, Json{{"status", "failed"}, {"cause", ""}},
+        Json{{"status", "failed"}, {"cause", std::string(101, 'x')}}}) {
+    EXPECT_THROW(bad.get<Result>(), std::exception) << bad;
+  }
+}
+
 TEST(Json, StaysValidWhateverTheBytes) {
   std::mt19937 random(3);
   for (int i = 0; i < 300; ++i) EXPECT_TRUE(Json::accept(json_text(random_text(random, false))));

@@ -23,17 +23,24 @@ Report random_report(unsigned seed) {
   Report report;
   report.complete = report.options.bench = true;
   report.machine.devices.emplace_back().name = random_text(random, false);
+  report.machine.devices[0].unknown_attributes[random_text(random, false)] = json_text(random_text(random, false));
   report.machine.host = random_text(random, false);
   for (int i = 0; i < 300; ++i) {
     Result result;
     result.sample = random_text(random, false) + "# TODO " + std::to_string(i);
-    result.metrics = {{"throughput", 1.5, random_text(random, false)}, {"of_limit", 0.5, "ratio"}};
+    result.metrics = {{"throughput", 1.5, random_text(random, false)},
+                      {"of_limit", 0.5, "ratio"},
+                      {random_text(random, false), 2, random_text(random, false)}};
     result.timelines = {{random_text(random, false), {{random_text(random, false), 0, 1}}}};
     result.log = random_text(random, false);
     result.explanation = random_text(random, false);
     if (i % 3 == 0) result.pass();
     if (i % 3 == 1) result.waive({random_text(random, false)}, random_text(random, false));
     if (i % 3 == 2) result.fail(Cause::crash, random_text(random, false));
+    if (i % 6 == 5) {
+      result.cause.reset();
+      result.unknown_cause = "a" + random_text(random, true).substr(0, 20);
+    }
     report.add(result);
   }
   return report;

@@ -12,11 +12,20 @@ Json names_of(const std::vector<Need>& needs) {
   return names;
 }
 
-template <class Enum>
-Enum enum_field(const Json& json, const char* field, std::optional<Enum> (*named)(std::string_view)) {
-  const auto name = json.at(field).get<std::string>();
-  if (const std::optional<Enum> value = named(name)) return *value;
-  throw std::runtime_error("'" + name + "' is not a " + field);
+Status status_of(const Json& json) {
+  const auto name = json.at("status").get<std::string>();
+  if (const std::optional<Status> status = status_named(name)) return *status;
+  throw std::runtime_error("'" + name + "' is not a status");
+}
+
+void read_cause(const Json& json, Result& result) {
+  constexpr std::size_t longest = 100;
+  const auto name = json.at("cause").get<std::string>();
+  if (name.empty() || name.size() > longest) {
+    throw std::runtime_error("a cause takes a name of 1 to " + std::to_string(longest) + " bytes");
+  }
+  result.cause = cause_named(name);
+  if (!result.cause) result.unknown_cause = name;
 }
 
 // Other people's samples may write null for a field that they have no value for.
@@ -32,6 +41,18 @@ T added_field(const Json& json, const char* field, const T& fallback) {
   const auto found = json.find(field);
   return found != json.end() && std::string_view(found->type_name()) == Json(fallback).type_name() ? found->get<T>()
                                                                                                    : fallback;
+}
+
+Metric metric_of(const Json& json) {
+  Metric metric{json.at("name").get<std::string>(), std::numeric_limits<double>::quiet_NaN(),
+                field_or<std::string>(json, "unit", "")};
+  const Json value = field_or(json, "value", Json());
+  if (value.is_number()) {
+    value.get_to(metric.value);
+  } else if (!value.is_null()) {  // JSON has no NaN or infinity: both are written as null.
+    metric.other_value = json_text(value);
+  }
+  return metric;
 }
 
 Json chart_json(const Chart& chart) {
@@ -79,11 +100,12 @@ std::string json_text(const Json& json, int indent) {
 void to_json(Json& json, const Result& result) {
   Json metrics = Json::array();
   for (const Metric& metric : result.metrics) {
-    metrics.push_back({{"name", metric.name}, {"value", metric.value}, {"unit", metric.unit}});
+    const Json value = metric.other_value.empty() ? Json(metric.value) : parse_json(metric.other_value);
+    metrics.push_back({{"name", metric.name}, {"value", value}, {"unit", metric.unit}});
   }
   json = {{"sample", result.sample},   {"device", result.device},
           {"attempt", result.attempt}, {"status", name_of(result.status)},
-          {"missing", result.missing}, {"cause", result.cause ? Json(name_of(*result.cause)) : Json()},
+          {"missing", result.missing}, {"cause", result.cause_name().empty() ? Json() : Json(result.cause_name())},
           {"message", result.message}, {"log", result.log},
           {"seconds", result.seconds}, {"metrics", metrics}};
   if (!result.explanation.empty()) json["explanation"] = result.explanation;
@@ -96,9 +118,10 @@ void to_json(Json& json, const Result& result) {
 }
 
 void from_json(const Json& json, Result& result) {
-  result.status = enum_field(json, "status", status_named);
+  result.status = status_of(json);
   result.cause.reset();
-  if (result.status == Status::failed) result.cause = enum_field(json, "cause", cause_named);
+  result.unknown_cause.clear();
+  if (result.status == Status::failed) read_cause(json, result);
   result.sample = field_or<std::string>(json, "sample", "");
   result.device = field_or(json, "device", 0);
   result.attempt = field_or(json, "attempt", 1);
@@ -115,12 +138,7 @@ void from_json(const Json& json, Result& result) {
   result.timelines.clear();
   for (const Json& chart : field_or(json, "timelines", Json::array())) result.timelines.push_back(chart_of(chart));
   result.metrics.clear();
-  for (const Json& metric : field_or(json, "metrics", Json::array())) {
-    // JSON has no NaN or infinity: both are written as null.
-    result.metrics.push_back({metric.at("name").get<std::string>(),
-                              field_or(metric, "value", std::numeric_limits<double>::quiet_NaN()),
-                              field_or<std::string>(metric, "unit", "")});
-  }
+  for (const Json& metric : field_or(json, "metrics", Json::array())) result.metrics.push_back(metric_of(metric));
 }
 
 void to_json(Json& json, const DeviceFacts& gpu) {
@@ -128,6 +146,7 @@ void to_json(Json& json, const DeviceFacts& gpu) {
   for (const auto& [attribute, value] : gpu.attributes) {
     attributes[std::string(name_of(attribute))] = value ? Json(*value) : Json();
   }
+  for (const auto& [name, value] : gpu.unknown_attributes) attributes[name] = parse_json(value);
   json = {{"name", gpu.name},
           {"uuid", gpu.uuid},
           {"bus_address", gpu.bus_address},
@@ -151,12 +170,14 @@ void from_json(const Json& json, DeviceFacts& gpu) {
   gpu.gpu_count = field_or(json, "gpu_count", gpu.gpu_count);
   gpu.wsl = field_or(json, "wsl", gpu.wsl);
   gpu.libraries = field_or(json, "libraries", gpu.libraries);
-  const Json attributes = field_or(json, "attributes", Json::object());
+  Json attributes = field_or(json, "attributes", Json::object());
   for (const NamedAttribute& known : known_attributes()) {
     const auto found = attributes.find(std::string(known.name));
     if (found == attributes.end()) continue;
     gpu.attributes[known.attribute] = found->is_null() ? std::nullopt : std::optional(found->get<int>());
+    attributes.erase(found);
   }
+  for (const auto& entry : attributes.items()) gpu.unknown_attributes[entry.key()] = json_text(entry.value());
 }
 
 std::string facts_text(const DeviceFacts& gpu) {

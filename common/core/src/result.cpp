@@ -38,6 +38,8 @@ std::vector<std::string> Chart::stages() const {
   return names;
 }
 
+std::string_view Result::cause_name() const { return cause ? name_of(*cause) : unknown_cause; }
+
 const Metric* Result::metric(std::string_view name) const {
   const auto found = std::find_if(metrics.begin(), metrics.end(), [&](const Metric& m) { return m.name == name; });
   return found != metrics.end() && std::isfinite(found->value) ? &*found : nullptr;
@@ -46,11 +48,13 @@ const Metric* Result::metric(std::string_view name) const {
 void Result::pass() {
   status = Status::passed;
   cause.reset();
+  unknown_cause.clear();
 }
 
 void Result::waive(std::vector<std::string> missing_needs, std::string why) {
   status = Status::waived;
   cause.reset();
+  unknown_cause.clear();
   missing = std::move(missing_needs);
   message = std::move(why);
 }
@@ -58,6 +62,7 @@ void Result::waive(std::vector<std::string> missing_needs, std::string why) {
 void Result::fail(Cause failure_cause, std::string why) {
   status = Status::failed;
   cause = failure_cause;
+  unknown_cause.clear();
   message = std::move(why);
 }
 
@@ -88,6 +93,7 @@ std::string_view name_of(Status status) { return status_names.at(static_cast<std
 std::string_view name_of(Cause cause) { return cause_names.at(static_cast<std::size_t>(cause)); }
 std::optional<Status> status_named(std::string_view name) { return find_named<Status>(status_names, name); }
 std::optional<Cause> cause_named(std::string_view name) { return find_named<Cause>(cause_names, name); }
+std::vector<std::string> known_cause_names() { return {cause_names.begin(), cause_names.end()}; }
 
 int exit_code_for(Status status) {
   if (status == Status::passed) return exit_passed;

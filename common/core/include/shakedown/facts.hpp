@@ -51,6 +51,8 @@ struct DeviceFacts {
   std::map<std::string, bool> libraries;  // by name, whether it is installed
   // Under emulation: what this board lacks, the GPU is taken to lack too.
   std::shared_ptr<const DeviceFacts> emulated_board;
+  // Attributes that were read from a file and that this version doesn't know: by name, each value as JSON.
+  std::map<std::string, std::string> unknown_attributes = {};
 
   std::optional<int> value(Attribute attribute) const;
   bool flag(Attribute attribute) const { return value(attribute).value_or(0) != 0; }

@@ -22,6 +22,7 @@ Json parse_json(std::string_view text);
 std::string json_text(const Json& json, int indent = -1);
 
 // Readers throw on a missing or mistyped field, and ignore fields that they don't know.
+// They keep a cause, a metric or an attribute that they don't know, and the writers write it back.
 void to_json(Json& json, const Result& result);
 void from_json(const Json& json, Result& result);
 void to_json(Json& json, const DeviceFacts& gpu);

@@ -38,6 +38,7 @@ struct Metric {
   std::string name;
   double value = 0;
   std::string unit;
+  std::string other_value = {};  // as JSON, where a file gives a value that is no number. `value` is then NaN.
 };
 
 struct Span {
@@ -73,7 +74,9 @@ struct Result {
   int error = 0;              // the CUDA error behind a failure. The runtime and the driver number them alike
   std::string finding;        // what the doctor calls this failure, if its kind is known: "no_kernel_image"
   std::string cure;
+  std::string unknown_cause = {};  // a cause that was read from a file and is not a `Cause`. `cause` is then empty.
 
+  std::string_view cause_name() const;  // of either kind of cause, or "" if there is none
   bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }
   const Metric* metric(std::string_view name) const;  // null unless it is there, and is a number
 
@@ -113,6 +116,7 @@ std::string_view name_of(Status status);
 std::string_view name_of(Cause cause);
 std::optional<Status> status_named(std::string_view name);
 std::optional<Cause> cause_named(std::string_view name);
+std::vector<std::string> known_cause_names();
 int exit_code_for(Status status);
 
 // "PASSED", "WAIVED: why" or "FAILED: why", always on one line.
