@@ -163,7 +163,7 @@ TEST_F(Runner, IsLiveAndColouredOnATerminalOnly) {
   EXPECT_THAT(run_fakes().out, Not(testing::ContainsRegex("[\033\r]")));
   const Words on_terminal{"script", "-qec", "'" + runner + "' --samples-dir fakes", "/dev/null"};
   const Completed completed = run(on_terminal);
-  if (completed.code == 127) GTEST_SKIP() << "script is not installed";
+  if (tool_is_missing(completed)) GTEST_SKIP() << "script is not installed";
   EXPECT_THAT(completed.out, HasSubstr("running a\r\033[K\033[1;32mPASSED"));
   environment["NO_COLOR"] = "1";
   EXPECT_THAT(run(on_terminal).out, HasSubstr("running a\r\033[KPASSED"));

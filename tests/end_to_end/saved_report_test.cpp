@@ -76,7 +76,7 @@ TEST_F(SavedReport, ChromiumShowsMarkupAsText) {
   environment = {{"PATH", environment["PATH"]}, {"HOME", path("")}};
   const Completed browser = run({"chromium", "--headless", "--no-sandbox", "--disable-background-networking",
                                  "--dump-dom", "file://" + path("page.html")});
-  if (browser.code == 127) GTEST_SKIP() << "Chromium is not installed";
+  if (tool_is_missing(browser)) GTEST_SKIP() << "Chromium is not installed";
   EXPECT_THAT(browser.out,
               AllOf(HasSubstr("<pre>&lt;/pre&gt;&lt;/title&gt;&lt;img src=x&gt;"), Not(HasSubstr("<img")),
                     Not(HasSubstr("<script")), HasSubstr("<rect "), HasSubstr("<meter "), HasSubstr("Capabilities")));

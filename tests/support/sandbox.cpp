@@ -10,6 +10,8 @@
 #include <sstream>
 #include <thread>
 
+#include <shakedown/platform.hpp>
+
 namespace shakedown {
 
 namespace fs = std::filesystem;
@@ -33,6 +35,12 @@ std::size_t occurrences(const std::string& text, const std::string& part) {
   std::size_t count = 0;
   for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
   return count;
+}
+
+bool tool_is_missing(const Completed& completed) {
+  if (completed.code != 127) return false;
+  EXPECT_EQ(environment_text("SHAKEDOWN_REQUIRE_TOOLS"), "") << "This test needs a program that is not installed.";
+  return true;
 }
 
 bool eventually(const std::function<bool()>& condition) {

@@ -46,6 +46,8 @@ struct Completed {
 std::string sample_path(const std::string& name);
 Words sample_names();
 std::size_t occurrences(const std::string& text, const std::string& part);
+// Whether a program that judges our output was not found. Under $SHAKEDOWN_REQUIRE_TOOLS that also fails the test.
+bool tool_is_missing(const Completed& completed);
 // Polls for up to 20 seconds.
 bool eventually(const std::function<bool()>& condition);
 

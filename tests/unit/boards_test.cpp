@@ -46,10 +46,18 @@ std::string prediction(const std::string& board, const Words& needs) {
 }
 
 TEST_F(Boards, EveryFactInTheCatalogHasASource) {
+  // A source can be looked up, or else it begins by admitting how little it rests on.
+  const auto is_a_source = testing::AnyOf(
+      testing::ContainsRegex("[A-Za-z.]#[0-9]+"), testing::ContainsRegex("^[a-z_]+/[a-z_]+, [A-Za-z]"),
+      testing::ContainsRegex(
+          "Programming Guide|User Guide, section|application note [0-9.]+, section|Canonical's guide"),
+      HasSubstr(" gist"), testing::ContainsRegex("^(read from|inferred:|one report, not confirmed:) |^by definition$"));
+  EXPECT_THAT("everyone knows that it is so", Not(is_a_source));
   const std::vector<Profile> profiles = all_profiles(catalog);
   EXPECT_GE(profiles.size(), 15U);
   for (const Profile& profile : profiles) {
-    for (const auto& [name, fact] : profile.facts) EXPECT_GT(fact.source.size(), 10U) << profile.name() << " " << name;
+    for (const auto& [name, fact] : profile.facts)
+      EXPECT_THAT(fact.source, is_a_source) << profile.name() << " " << name;
   }
 }
 

@@ -122,6 +122,28 @@ TEST(Numbers, RoundTripOrAreRefusedByName) {
     EXPECT_THROW(parse_seconds("--t", text, 10), UsageError);
 }
 
+// The names are found by position, so an enumerator that is put in the middle would shift them.
+TEST(Causes, EachHasTheNameOfItsEnumerator) {
+  const std::map<std::string, Cause> causes{{"wrong_result", Cause::wrong_result},
+                                            {"cuda_error", Cause::cuda_error},
+                                            {"out_of_memory", Cause::out_of_memory},
+                                            {"address_space", Cause::address_space},
+                                            {"setup", Cause::setup},
+                                            {"crash", Cause::crash},
+                                            {"timeout", Cause::timeout},
+                                            {"no_verdict", Cause::no_verdict},
+                                            {"unexpected_waiver", Cause::unexpected_waiver},
+                                            {"missing", Cause::missing},
+                                            {"too_slow", Cause::too_slow},
+                                            {"exit_code", Cause::exit_code},
+                                            {"inexact_needs", Cause::inexact_needs},
+                                            {"missed_fault", Cause::missed_fault}};
+  for (const auto& [name, cause] : causes) {
+    EXPECT_EQ(name_of(cause), name);
+    EXPECT_EQ(cause_named(name), cause);
+  }
+}
+
 TEST(Json, ResultsRoundTrip) {
   std::mt19937 random(2);
   for (int i = 0; i < 300; ++i) {
@@ -132,7 +154,7 @@ TEST(Json, ResultsRoundTrip) {
     result.metrics = {{random_text(random, true), static_cast<double>(random()) / 7, "ms"}};
     if (i % 3 == 0) result.pass();
     if (i % 3 == 1) result.waive({random_text(random, true)}, random_text(random, true));
-    if (i % 3 == 2) result.fail(static_cast<Cause>(random() % 12), random_text(random, true));
+    if (i % 3 == 2) result.fail(static_cast<Cause>(i / 3 % known_cause_names().size()), random_text(random, true));
 
     const auto read = parse_json(json_text(result)).get<Result>();
     EXPECT_EQ(std::tie(read.sample, read.log, read.device, read.status, read.cause, read.missing, read.message),

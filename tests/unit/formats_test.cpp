@@ -89,7 +89,7 @@ TEST_F(Formats, JunitIsWellFormedWhateverTheText) {
       run({"xmllint", "--xpath",
            "concat(count(//testcase), ' ', count(//skipped), ' ', count(//failure), ' ', //testsuite/@failures)",
            "junit.xml"});
-  if (counts.code == 127) GTEST_SKIP() << "xmllint is not installed";
+  if (tool_is_missing(counts)) GTEST_SKIP() << "xmllint is not installed";
   EXPECT_THAT(counts.out, StartsWith("300 100 100 100")) << counts.err;
 }
 
@@ -107,7 +107,7 @@ TEST_F(Formats, ProveCountsWhatTheReportCountsWhateverTheText) {
   report.results[2].known_failure = "on\nnot ok 999";
   write("run.tap", tap_text(report));
   const Completed completed = run({"prove", "--exec", "cat", "run.tap"});
-  if (completed.code == 127) GTEST_SKIP() << "prove is not installed";
+  if (tool_is_missing(completed)) GTEST_SKIP() << "prove is not installed";
   EXPECT_THAT(completed.out,
               AllOf(HasSubstr("Tests: 300 Failed: 99)"), HasSubstr("100 skipped"), Not(HasSubstr("Parse errors"))));
 }
@@ -140,7 +140,7 @@ TEST_F(Formats, PagesAreWellFormedWhateverTheText) {
   write("fleet.html", fleet_html(fleet));
   const Completed counts =
       run({"xmllint", "--xpath", "concat(count(//meter), ' ', count(//rect))", "run.html", "fleet.html"});
-  if (counts.code == 127) GTEST_SKIP() << "xmllint is not installed";
+  if (tool_is_missing(counts)) GTEST_SKIP() << "xmllint is not installed";
   EXPECT_EQ(counts.code, 0) << counts.err;
   EXPECT_THAT(counts.out, StartsWith("300 300"));
   EXPECT_EQ(printable(fleet_console(fleet)), fleet_console(fleet));
@@ -166,6 +166,7 @@ TEST_F(Formats, ASavedReportReadsBackAndADamagedOneIsRefusedWithItsLine) {
   const Json whole = read_json(SOURCE_DIR "/tests/released/report-1.json").flatten();
   const std::vector<Json> wrong{nullptr, -1, 1e300, "x", Json::array({1}), {{"a", 1}}};
   std::mt19937 random(15);
+  int accepted = 0;
   for (int round = 0; round < 25; ++round) {
     Json damaged = whole.unflatten();
     Json::json_pointer place(std::next(whole.begin(), random() % whole.size()).key());
@@ -174,11 +175,18 @@ TEST_F(Formats, ASavedReportReadsBackAndADamagedOneIsRefusedWithItsLine) {
     write("report.json", damaged.dump(1));
     try {
       copy = read_report(path("report.json"));
-      EXPECT_NE(html_page(copy) + console_summary(copy, {}) + tap_text(copy), "");
+      // What is accepted has lost no result, and each format still gives the same account of it.
+      ++accepted;
+      const std::size_t results = damaged["results"].size();
+      EXPECT_THAT(tap_text(copy), HasSubstr(format("\n1..{}\n", results + (copy.complete ? 0 : 1)))) << place;
+      for (const std::string& text : {html_page(copy), console_summary(copy, {})}) {
+        EXPECT_THAT(text, HasSubstr("19 passed, 1 waived, 0 failed")) << place;
+      }
     } catch (const UsageError& error) {
       EXPECT_THAT(error.what(), testing::ContainsRegex("report.json:[0-9]+: "));
     }
   }
+  EXPECT_THAT(accepted, AllOf(testing::Gt(0), testing::Lt(25)));
 }
 
 TEST_F(Formats, ALongSoakCountsEverythingAndListsTheFirstFailures) {
