@@ -11,6 +11,10 @@ function(shakedown_add_gtest name)
 endfunction()
 
 add_subdirectory(support)
+# Tests load this into programs such as bash, which have no sanitizer's runtime.
+target_compile_options(library_hider PRIVATE -fno-sanitize=all)
+target_link_options(library_hider PRIVATE -fno-sanitize=all)
+
 add_subdirectory(unit)
 add_subdirectory(end_to_end)
 add_subdirectory(scripts)

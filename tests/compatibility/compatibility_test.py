@@ -1,4 +1,4 @@
-"""Holds the programs to what version 0.1 did, as recorded in tests/released. They may add to it, and never take away."""
+"""Holds the programs to what version 0.1 did, as recorded in tests/released. They may only add to it."""
 
 import argparse
 import json
