@@ -51,8 +51,7 @@ void remark_on_unknown_facts(const Machine& machine, std::vector<std::string>& r
 // The formats give these a place of their own, as the sample's speed, and its log has them in a table.
 bool is_of_a_benchmark(const Metric& metric) {
   static const std::vector<std::string> names{"throughput", "ceiling", "of_limit", "speedup"};
-  return metric.other_value.empty() &&
-         (contains(names, metric.name) || starts_with(metric.name, "time: ") || starts_with(metric.name, "peer: "));
+  return contains(names, metric.name) || starts_with(metric.name, "time: ") || starts_with(metric.name, "peer: ");
 }
 
 }  // namespace
@@ -104,8 +103,10 @@ std::string speed_text(const Result& result) {
 std::string other_metrics_text(const Result& result) {
   std::vector<std::string> parts;
   for (const Metric& metric : result.metrics) {
-    if (is_of_a_benchmark(metric)) continue;
-    const std::string value = metric.other_value.empty() ? format("{:.6g}", metric.value) : metric.other_value;
+    const auto other = result.other_values.find(metric.name);
+    const bool is_number = other == result.other_values.end();
+    if (is_number && is_of_a_benchmark(metric)) continue;
+    const std::string value = is_number ? format("{:.6g}", metric.value) : other->second;
     parts.push_back(format("{}: {}{}{}", metric.name, value, metric.unit.empty() ? "" : " ", metric.unit));
   }
   return shortened(join(parts, "; "), longest_list);

@@ -43,16 +43,16 @@ T added_field(const Json& json, const char* field, const T& fallback) {
                                                                                                    : fallback;
 }
 
-Metric metric_of(const Json& json) {
+void read_metric(const Json& json, Result& result) {
   Metric metric{json.at("name").get<std::string>(), std::numeric_limits<double>::quiet_NaN(),
                 field_or<std::string>(json, "unit", "")};
   const Json value = field_or(json, "value", Json());
   if (value.is_number()) {
     value.get_to(metric.value);
   } else if (!value.is_null()) {  // JSON has no NaN or infinity: both are written as null.
-    metric.other_value = json_text(value);
+    result.other_values[metric.name] = json_text(value);
   }
-  return metric;
+  result.metrics.push_back(std::move(metric));
 }
 
 Json chart_json(const Chart& chart) {
@@ -100,7 +100,8 @@ std::string json_text(const Json& json, int indent) {
 void to_json(Json& json, const Result& result) {
   Json metrics = Json::array();
   for (const Metric& metric : result.metrics) {
-    const Json value = metric.other_value.empty() ? Json(metric.value) : parse_json(metric.other_value);
+    const auto other = result.other_values.find(metric.name);
+    const Json value = other == result.other_values.end() ? Json(metric.value) : parse_json(other->second);
     metrics.push_back({{"name", metric.name}, {"value", value}, {"unit", metric.unit}});
   }
   json = {{"sample", result.sample},   {"device", result.device},
@@ -138,7 +139,8 @@ void from_json(const Json& json, Result& result) {
   result.timelines.clear();
   for (const Json& chart : field_or(json, "timelines", Json::array())) result.timelines.push_back(chart_of(chart));
   result.metrics.clear();
-  for (const Json& metric : field_or(json, "metrics", Json::array())) result.metrics.push_back(metric_of(metric));
+  result.other_values.clear();
+  for (const Json& metric : field_or(json, "metrics", Json::array())) read_metric(metric, result);
 }
 
 void to_json(Json& json, const DeviceFacts& gpu) {

@@ -174,6 +174,9 @@ void use_result() {
          C::no_verdict, C::unexpected_waiver, C::missing, C::too_slow, C::exit_code, C::inexact_needs, C::missed_fault);
   const Metric metric{"name", 1.0, "unit"};
   const Span span{"stage", 0.0, 1.0};
+  // Structs this small get unpacked, so they can take no new field at all.
+  [[maybe_unused]] const auto& [metric_name, metric_value, metric_unit] = metric;
+  [[maybe_unused]] const auto& [span_stage, span_begin, span_end] = span;
   const Chart chart{"title", {span}};
   Result result{"sample",      0,     1,   Status::passed, {"gpu"}, C::crash, "message",
                 "explanation", "log", 1.0, {metric},       {chart}, false,    "reason"};

@@ -1,6 +1,7 @@
 // What one run of one sample came to.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -38,7 +39,6 @@ struct Metric {
   std::string name;
   double value = 0;
   std::string unit;
-  std::string other_value = {};  // as JSON, where a file gives a value that is no number. `value` is then NaN.
 };
 
 struct Span {
@@ -75,6 +75,9 @@ struct Result {
   std::string finding;        // what the doctor calls this failure, if its kind is known: "no_kernel_image"
   std::string cure;
   std::string unknown_cause = {};  // a cause that was read from a file and is not a `Cause`. `cause` is then empty.
+  // Where a file gives a metric a value that is no number: by the metric's name, that value as JSON. Its `value` is
+  // NaN.
+  std::map<std::string, std::string> other_values = {};
 
   std::string_view cause_name() const;  // of either kind of cause, or "" if there is none
   bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }
