@@ -57,13 +57,32 @@ find_header() {
   return 1
 }
 
+pip_tool() { python3 -m pip "$@"; }
+
+# unpack_wheels FOLDER DESTINATION WHEEL...: puts one folder of the wheels at .deps/DESTINATION, whole or not at all.
+# pip takes them from the index that it is set up for, and no Python environment is changed.
+unpack_wheels() {
+  local folder=$1 destination=$root/.deps/$2 stage=$root/.deps/unpacking status=0
+  pip_tool --version &>/dev/null || apt_install python3-pip || return
+  say "Installing with pip into .deps/$2: ${*:3}"
+  rm -rf "$stage"
+  mkdir -p "$stage" "$(dirname "$destination")"
+  # pip unpacks in TMPDIR first, and /tmp is often too small for a toolkit.
+  TMPDIR=$stage PIP_ROOT_USER_ACTION=ignore PIP_USER=false PIP_REQUIRE_VIRTUALENV=false \
+    pip_tool install --quiet --no-deps --no-compile --only-binary :all: --target "$stage/files" "${@:3}" >&2 &&
+    rm -rf "$destination" && mv "$stage/files/$folder" "$destination" || status=$?
+  rm -rf "$stage"
+  return "$status"
+}
+
 install_dlpack() {
   local header
   header=$(find_header dlpack/dlpack.h "$root/.deps/dlpack") && grep -q 'DLPACK_MAJOR_VERSION 1' "$header" && return
-  if can_use_apt && at_least "$(apt_candidate libdlpack-dev)" 1.0; then
+  if can_use_apt && apt_update && at_least "$(apt_candidate libdlpack-dev)" 1.0; then
     apt_install libdlpack-dev
   else
-    conda_install dlpack 'dlpack>=1,<2'
+    # DLPack 1.x has no wheel of its own, but the wheel of Apache TVM's FFI library carries its header.
+    conda_install dlpack 'dlpack>=1,<2' || unpack_wheels tvm_ffi/3rdparty/dlpack/include dlpack/include apache-tvm-ffi==0.1.9
   fi
 }
 

@@ -1,27 +1,77 @@
 # shellcheck shell=bash
-# Finds a CUDA Toolkit, or installs one. It builds on packages.sh.
+# Finds a CUDA Toolkit that suits this machine's GPUs and driver, or installs one. It builds on packages.sh and wheels.sh.
 : "${root:?}"
 
 oldest_toolkit=12.2
 
-nvcc_on_path() { command -v nvcc; }
+# What the toolkit has to suit. Each is empty if it is unknown.
+oldest_gpu="" # a compute capability, such as 70
+driver=""     # the newest CUDA that the driver runs, such as 12.6
+
+ask_nvidia_smi() { timeout 60 nvidia-smi "$@" 2>/dev/null || true; }
+
+# libcuda is asked first, since it knows which GPUs this process may use. nvidia-smi often answers where CUDA won't start.
+survey_machine() {
+  local program=$root/.deps/list_gpus gpus=""
+  mkdir -p "$root/.deps"
+  if g++ -o "$program" "$root/common/cmake/list_gpus.cpp" -ldl; then
+    gpus=$(timeout 60 "$program" | tr ';' '\n') || true
+    driver=$(timeout 60 "$program" --driver) || true
+  fi
+  if [[ -z $gpus && ! -v CUDA_VISIBLE_DEVICES ]]; then
+    gpus=$(ask_nvidia_smi --query-gpu=compute_cap --format=csv,noheader | sed -En 's/^([0-9]+)\.([0-9])$/\1\2/p')
+  fi
+  [[ -n $driver ]] || driver=$(ask_nvidia_smi | sed -En 's/.*CUDA (UMD )?Version *: *([0-9]+\.[0-9]+).*/\2/p')
+  oldest_gpu=$(sort -n <<<"$gpus" | sed -n 1p)
+}
+
+# CUDA 12 dropped Kepler. CUDA 13 dropped Maxwell, Pascal and Volta, though driver 580 serves them and reports CUDA 13.0.
+builds_for_gpus() {
+  [[ -z $oldest_gpu ]] && return
+  if at_least "$1" 13.0; then ((oldest_gpu >= 75)); else ((oldest_gpu >= 50)); fi
+}
+
+# A driver runs the machine code of any toolkit of its own major version.
+runs_on_driver() { [[ -z $driver ]] || ((${1%.*} <= ${driver%.*})); }
+
+# The limit for a toolkit that we install. Only a driver at least as new as the toolkit can also compile its PTX.
+newest_to_install() {
+  local newest=13.99
+  builds_for_gpus "$newest" || newest=12.99
+  if [[ -n $driver ]] && at_least "$newest" "$driver"; then newest=$driver; fi
+  echo "$newest"
+}
+
+# Prints the path of each nvcc that may be here, in order of preference.
+list_nvccs() {
+  command -v nvcc || true
+  printf '%s\n' {"${CUDA_HOME:-}","${CUDA_PATH:-}",/usr/local/cuda}/bin/nvcc
+  printf '%s\n' /usr/local/cuda-*/bin/nvcc | sort -rV
+  printf '%s\n' {/opt/cuda,"$root"/.deps/cuda,"$root"/.deps/cuda-wheels}/bin/nvcc
+}
 
 find_nvcc() {
-  local nvcc version installed
-  mapfile -t installed < <(printf '%s\n' /usr/local/cuda-*/bin/nvcc | sort -rV)
-  for nvcc in "${CUDACXX:-}" "$(nvcc_on_path)" {"${CUDA_HOME:-}","${CUDA_PATH:-}",/usr/local/cuda}/bin/nvcc \
-    "${installed[@]}" /opt/cuda/bin/nvcc "$root/.deps/cuda/bin/nvcc"; do
+  local nvcc version candidates
+  mapfile -t candidates < <({ echo "${CUDACXX:-}" && list_nvccs; } | awk '!seen[$0]++')
+  for nvcc in "${candidates[@]}"; do
     [[ -x $nvcc ]] || continue
     version=$("$nvcc" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-    [[ -z $version ]] && say "Passing over $nvcc: it won't tell its version." && continue
-    at_least "$version" "$oldest_toolkit" && echo "$nvcc" && return
-    say "Passing over $nvcc: CUDA $version is older than $oldest_toolkit."
+    if [[ -z $version ]]; then
+      say "Passing over $nvcc: it won't tell its version."
+    elif ! at_least "$version" "$oldest_toolkit"; then
+      say "Passing over $nvcc: CUDA $version is older than $oldest_toolkit."
+    elif [[ $nvcc == "${CUDACXX:-}" ]]; then # the user may be building for another machine
+      echo "$nvcc" && return
+    elif ! builds_for_gpus "$version"; then
+      say "Passing over $nvcc: CUDA $version can't build for the sm_$oldest_gpu GPU here."
+    elif ! runs_on_driver "$version"; then
+      say "Passing over $nvcc: CUDA $version is too new for the driver, which is for CUDA $driver."
+    else
+      echo "$nvcc" && return
+    fi
   done
   return 1
 }
-
-# The newest CUDA that the driver runs, or nothing.
-driver_cuda_version() { { timeout 60 nvidia-smi || true; } 2>/dev/null | sed -n 's/.*CUDA Version: \([0-9.]*\).*/\1/p'; }
 
 suits() { at_least "$1" "$oldest_toolkit" && at_least "$2" "$1"; }
 
@@ -40,13 +90,41 @@ install_toolkit_parts() {
 
 install_toolkit() {
   local newest
-  newest=$(driver_cuda_version)
-  newest=${newest:-13.99}
+  newest=$(newest_to_install)
+  builds_for_gpus "$oldest_toolkit" && at_least "$newest" "$oldest_toolkit" || return
   if can_use_apt; then
     apt_update
     install_toolkit_parts "$newest" && return
     suits "$(apt_candidate nvidia-cuda-toolkit | cut -d. -f1,2)" "$newest" && apt_install nvidia-cuda-toolkit && return
   fi
   conda_install cuda "cuda-version>=$oldest_toolkit,<=$newest" cuda-{nvcc-impl,cudart-dev,cudart-static,driver-dev,nvrtc-dev,cupti} \
-    libnvjitlink
+    libnvjitlink || install_toolkit_wheels "$newest"
+}
+
+explain_missing_toolkit() {
+  local newest versions
+  newest=$(newest_to_install)
+  if ! builds_for_gpus "$oldest_toolkit"; then
+    say "The sm_$oldest_gpu GPU here needs CUDA 11 or older, and Shakedown needs CUDA $oldest_toolkit or later."
+  elif ! at_least "$newest" "$oldest_toolkit"; then
+    say "The driver is for CUDA $driver, and Shakedown needs CUDA $oldest_toolkit or later. Update the driver to release 535 or later."
+  else
+    versions="$oldest_toolkit to ${newest/%.99/.x}"
+    if [[ $newest == "$oldest_toolkit" ]]; then versions=$newest; fi
+    say "This machine needs CUDA Toolkit $versions, which is not installed, and which no package source here could supply."
+    builds_for_gpus 13.0 || say "CUDA 13 can't build for its sm_$oldest_gpu GPU."
+    if [[ $newest == "$driver" ]]; then say "Its driver is for CUDA $driver."; fi
+    say "Install that toolkit from https://developer.nvidia.com/cuda-toolkit-archive, or put micromamba on PATH, and try again."
+  fi
+  builds_for_gpus 13.0 || say "To leave that GPU out, list the others in CUDA_VISIBLE_DEVICES."
+  say "To build with a toolkit of your own choice, set CUDACXX to its nvcc."
+}
+
+# Prints the path of the nvcc to build with, or says which toolkit is needed and fails.
+provide_nvcc() {
+  survey_machine
+  find_nvcc && return
+  install_toolkit && find_nvcc 2>/dev/null && return
+  explain_missing_toolkit
+  return 1
 }

@@ -1,5 +1,6 @@
 # Finds nvcc, chooses the architectures to build for, and enables CUDA.
 include(${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/CheckToolkit.cmake)
 
 function(shakedown_find_nvcc)
   if(CMAKE_CUDA_COMPILER)
@@ -12,7 +13,7 @@ function(shakedown_find_nvcc)
     file(GLOB versioned /usr/local/cuda-*)
     list(SORT versioned COMPARE NATURAL ORDER DESCENDING)
     find_program(nvcc nvcc NO_CACHE PATH_SUFFIXES bin
-      HINTS ${CUDAToolkit_ROOT} ${PROJECT_SOURCE_DIR}/.deps/cuda
+      HINTS ${CUDAToolkit_ROOT} ${PROJECT_SOURCE_DIR}/.deps/cuda ${PROJECT_SOURCE_DIR}/.deps/cuda-wheels
       PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda ${versioned} /opt/cuda)
   endif()
   if(NOT nvcc)
@@ -41,6 +42,7 @@ function(shakedown_default_architectures gpus)
   if(SHAKEDOWN_ALL_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES "${all}" PARENT_SCOPE)
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    shakedown_check_gpus("${gpus}" "${known}")
     shakedown_choose_architectures(chosen "${gpus}" "${known}")
     set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "CUDA architectures")
   endif()
@@ -59,17 +61,27 @@ function(shakedown_write_resource_file gpus)
     "{\"version\": {\"major\": 1, \"minor\": 0}, \"local\": [{\"gpus\": [${entries}]}]}\n")
 endfunction()
 
+# Left alone, FindCUDAToolkit may take the runtime of another toolkit, or this machine's own in a cross-build. So look
+# first where nvcc itself links from. NVIDIA's wheels have the shared runtime under its versioned name only.
+function(shakedown_find_runtime)
+  string(REGEX MATCH "^[0-9]+" major "${CMAKE_CUDA_COMPILER_VERSION}")
+  set(where NAMES_PER_DIR PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  find_library(CUDA_CUDART NAMES cudart libcudart.so.${major} ${where})
+  find_library(CUDA_cudart_LIBRARY NAMES cudart libcudart.so.${major} ${where})
+  find_library(CUDA_cudart_static_LIBRARY NAMES cudart_static ${where})
+endfunction()
+
 shakedown_find_nvcc()
+if(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT EXISTS ${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake)  # only the first time
+  shakedown_check_wheel_layout(${CMAKE_CUDA_COMPILER})
+  shakedown_check_glibc_headers(${CMAKE_CUDA_COMPILER})
+endif()
 shakedown_list_gpus(shakedown_gpus)
 shakedown_default_architectures("${shakedown_gpus}")
 shakedown_write_resource_file("${shakedown_gpus}")
 
 enable_language(CUDA)
-if(CMAKE_CROSSCOMPILING)  # take the libraries that nvcc would link: CMake may come on this machine's own first
-  set(where PATHS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
-  find_library(CUDA_CUDART cudart ${where})
-  find_library(CUDA_cudart_static_LIBRARY cudart_static ${where})
-endif()
+shakedown_find_runtime()
 find_package(CUDAToolkit 12.2 REQUIRED)
 message(STATUS "CUDA ${CUDAToolkit_VERSION}, for architectures ${CMAKE_CUDA_ARCHITECTURES}")
 list(GET CUDAToolkit_INCLUDE_DIRS 0 shakedown_cuda_include_dir)

@@ -1,3 +1,12 @@
-add_test(NAME Build.ChoosesArchitectures COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/architectures_test.cmake)
-add_test(NAME Build.QuickstartInstallsTheRightThings COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/quickstart_test.sh)
-set_tests_properties(Build.ChoosesArchitectures Build.QuickstartInstallsTheRightThings PROPERTIES LABELS scripts TIMEOUT 60)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(driver $<TARGET_FILE_DIR:scripted_driver>)
+add_test(NAME Build.ChoosesArchitectures COMMAND ${CMAKE_COMMAND} -P ${here}/architectures_test.cmake)
+set_tests_properties(Build.ChoosesArchitectures PROPERTIES LABELS scripts TIMEOUT 60)
+
+if(NOT CMAKE_CROSSCOMPILING)  # these load the scripted driver into programs for this machine
+  add_test(NAME Build.QuickstartInstallsTheRightThings COMMAND bash ${here}/quickstart_test.sh ${driver})
+  add_test(NAME Build.ChecksTheToolkit
+    COMMAND bash ${here}/toolkit_test.sh ${driver} ${CMAKE_COMMAND} ${CMAKE_CUDA_COMPILER} ${CMAKE_CXX_COMPILER})
+  set_tests_properties(Build.QuickstartInstallsTheRightThings Build.ChecksTheToolkit PROPERTIES LABELS scripts TIMEOUT 300
+    ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
+endif()

@@ -27,3 +27,15 @@ endfunction()
 
 expect_all("${cuda_12_2}" "70-real;75-real;80-real;87-real;90-real;90-virtual")
 expect_all("${cuda_13_0}" "75-real;80-real;87-real;90-real;100-real;110-real;120-real;120-virtual")
+
+function(expect_dropped present known expected)
+  shakedown_list_dropped_gpus(dropped "${present}" "${known}")
+  if(NOT dropped STREQUAL expected)
+    message(SEND_ERROR "of GPUs '${present}': '${dropped}' are dropped, expected '${expected}'")
+  endif()
+endfunction()
+
+expect_dropped("70;70" "${cuda_13_0}" "sm_70")
+expect_dropped("90;61;75" "${cuda_13_0}" "sm_61")
+expect_dropped("70;61;120" "${cuda_12_2}" "")
+expect_dropped("" "${cuda_13_0}" "")
