@@ -17,6 +17,7 @@ shakedown_add_layer(commands USES board doctor fleet formats machine process pro
 target_link_libraries(shakedown_support PRIVATE shakedown::rapidjson)
 target_compile_definitions(shakedown_machine PUBLIC SHAKEDOWN_VERSION="${PROJECT_VERSION}")
 target_include_directories(shakedown_inject SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})  # for types alone
+target_link_options(shakedown_inject INTERFACE LINKER:--wrap=dl_iterate_phdr)  # see loaded_code.cpp
 
 add_executable(shakedown commands/main.cpp)
 shakedown_configure_target(shakedown)
@@ -48,11 +49,21 @@ shakedown_add_helper(preflight helpers/preflight.cpp)
 shakedown_add_helper(trials helpers/trials.cu helpers/trials_with_a_child.cpp)
 
 # The driver loads this into other people's programs, so it exports one name, and can't clash with their fmt or JSON.
+# It binds all its symbols as it loads, since its signal handler must not enter the loader.
 add_library(shakedown_injected MODULE inject/entry.cpp)
 shakedown_configure_target(shakedown_injected)
 target_link_libraries(shakedown_injected PRIVATE shakedown_inject)
 target_link_options(shakedown_injected PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,nodelete LINKER:--no-undefined)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/inject/exports.map LINKER:-z,nodelete,-z,now,--no-undefined)
+# It brings its own C++ runtime, since the program's may be older than ours.
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-static-libstdc++;-static-libgcc" SHAKEDOWN_HAS_STATIC_LIBSTDCXX)
+if(SHAKEDOWN_HAS_STATIC_LIBSTDCXX)
+  target_link_options(shakedown_injected PRIVATE -static-libstdc++ -static-libgcc)
+else()
+  message(WARNING "The static libstdc++ is not installed (on Fedora and RHEL, it is the package libstdc++-static). "
+    "Emulation will work only in programs whose own libstdc++ is as new as this compiler's.")
+endif()
 set_target_properties(shakedown_injected PROPERTIES
   OUTPUT_NAME shakedown_inject LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
 add_dependencies(shakedown shakedown_injected)

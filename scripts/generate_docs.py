@@ -1,4 +1,4 @@
-"""generate_docs.py RUNNER [--check]: writes the pages of docs/ that follow from the samples and the board profiles."""
+"""Writes the parts of docs/ that follow from the samples, the profiles, the capabilities and the features."""
 
 import argparse
 import json
@@ -69,7 +69,7 @@ def cell(prediction: dict[str, Any]) -> str:
     return "?" if unknown else "runs"
 
 
-def boards_page(runner: str) -> str:
+def boards_page(runner: Path) -> str:
     rows = {name: [link(folder)] for name, folder in lessons().items()}
     for board in BOARDS.values():
         listing = subprocess.run([runner, "list", "--as", board, "--json", "-"], check=True, capture_output=True)
@@ -86,20 +86,85 @@ NVRTC or nvJitLink are left out: `shakedown list --as BOARD` has those.
 """
 
 
+def code(names: list[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def detection(capability: dict[str, Any]) -> str:
+    if capability["attribute"]:
+        return f"attribute {capability['attribute']} is not 0"
+    if capability["library"]:
+        return (
+            f"`lib{capability['library']}.so` of the build's major version is on the loader's path, or in its toolkit"
+        )
+    return str(capability["rule"])
+
+
+def capabilities_table(capabilities: list[dict[str, Any]]) -> str:
+    rows = [[code([row["name"]]), row["sentence"], detection(row)] for row in capabilities]
+    return table(["name", "what it is", "it is present when"], rows)
+
+
+def refusal_row(feature: dict[str, Any]) -> list[str]:
+    # The runtime's calls stand for the driver's, unless only the driver has the feature.
+    calls = feature["runtime_calls"] or [call.split("_")[0] for call in feature["driver_calls"]]
+    old_driver = feature["before_driver"] and f"the driver is older than CUDA {feature['before_driver']}"
+    condition = ", and ".join(part for part in (feature["condition"], old_driver) if part)
+    outcome = f"`{feature['error_name']}` ({feature['error_number']})"
+    if feature["error_number"] <= 0:
+        outcome = "a segmentation fault" if feature["error_number"] else "success, but a later copy fails"
+    return [code([feature["name"]]), code(calls) or "none", condition or "always", outcome, feature["source"]]
+
+
+def refusals_table(features: list[dict[str, Any]]) -> str:
+    return table(["the board lacks", "calls", "when", "result", "source"], [refusal_row(row) for row in features])
+
+
+def alternatives_table(features: list[dict[str, Any]]) -> str:
+    ways: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for feature in features:
+        ways[feature["name"]][feature["alternative"]] = None
+    return table(["the board lacks", "instead"], [[code([name]), "; or ".join(way)] for name, way in ways.items()])
+
+
+def with_tables(page: str, tables: dict[str, str]) -> str:
+    """Returns a hand-written page, with the text between each pair of markers replaced."""
+    text = (ROOT / "docs" / page).read_text()
+    for name, content in tables.items():
+        start = f"<!-- scripts/generate_docs.py writes the table of {name}. -->\n"
+        end = "\n<!-- The table ends here. -->"
+        before, rest = text.split(start)
+        text = before + start + content + end + rest.split(end, maxsplit=1)[1]
+    return text
+
+
+def generated_pages(build: Path) -> dict[str, str]:
+    tables = json.loads(subprocess.run([build / "tests/docs/print_tables"], check=True, capture_output=True).stdout)
+    features = tables["features"]
+    return {
+        "calls.md": calls_page(),
+        "samples-by-board.md": boards_page(build / "bin/shakedown"),
+        "waivers.md": with_tables("waivers.md", {"capabilities": capabilities_table(tables["capabilities"])}),
+        "emulation.md": with_tables(
+            "emulation.md", {"refusals": refusals_table(features), "alternatives": alternatives_table(features)}
+        ),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runner", help="a built shakedown program")
+    parser.add_argument("build", type=Path, help="a build folder, with the samples and the tests built")
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if a page is stale")
     arguments = parser.parse_args()
 
     path = (ROOT / "docs/samples.md").read_text()
     problems = [f"docs/samples.md leaves out {name}" for name, folder in lessons().items() if link(folder) not in path]
-    for name, text in {"calls.md": calls_page(), "samples-by-board.md": boards_page(arguments.runner)}.items():
+    for name, text in generated_pages(arguments.build).items():
         page = ROOT / "docs" / name
         if not arguments.check:
             page.write_text(text)
         elif not page.exists() or page.read_text() != text:
-            problems.append(f"docs/{name} is stale. Run: python3 scripts/generate_docs.py {arguments.runner}")
+            problems.append(f"docs/{name} is stale. Run: python3 scripts/generate_docs.py {arguments.build}")
     sys.exit("\n".join(problems) or None)
 
 

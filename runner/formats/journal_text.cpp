@@ -19,6 +19,10 @@ std::vector<std::string> warnings_of(const Machine& machine, const JournalEntrie
     warnings.push_back(format("{} has kernels that {} could not load: they are built for {} only.", entry.subject,
                               machine.emulating, entry.detail));
   }
+  if (!entries_of(journal, Kind::unguarded).empty()) {
+    warnings.emplace_back(
+        "Some managed memory could not be closed to the CPU, so a missing synchronize may go unseen.");
+  }
   if (!entries_of(journal, Kind::overflow).empty())
     warnings.emplace_back("There were more entries than these lists hold.");
   return warnings;

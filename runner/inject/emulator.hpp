@@ -1,64 +1,40 @@
-// Stands between a program and the driver. As a board, it changes answers and refuses calls. For an audit, it only
-// records what the program uses. It knows nothing of CUPTI.
+// Puts together the handlers that a run asks for. It knows nothing of CUPTI.
 #pragma once
 
-#include <atomic>
-#include <functional>
-#include <map>
-#include <mutex>
 #include <optional>
-#include <set>
 
-#include <shakedown/facts.hpp>
-
+#include "inject/context_tracker.hpp"
+#include "inject/feature_watcher.hpp"
 #include "inject/managed_guard.hpp"
-#include "inject/signature.hpp"
-#include "protocol/journal.hpp"
+#include "inject/memory_ledger.hpp"
+#include "inject/pool_tracker.hpp"
+#include "protocol/injected_error.hpp"
 
-namespace shakedown {
+namespace shakedown::inject {
 
 class Emulator {
  public:
-  // With no board it audits. It calls `need_frequent_calls` once it must see those too.
-  Emulator(std::optional<DeviceFacts> board, Journal& journal, std::function<void()> need_frequent_calls);
-
-  struct Pending {
-    Call call;
-    int refused_with = 0;
+  struct Settings {
+    std::optional<DeviceFacts> board = {};
+    std::optional<InjectedError> error = {};
+    bool audit = false;  // record what the program uses, and change nothing
   };
-  Pending enter(const Signature& signature, void* arguments);
-  void leave(const Pending& pending, int& status);
+
+  Emulator(Settings settings, Journal& journal);
+
+  Dispatcher& dispatcher() { return dispatcher_; }
 
  private:
-  struct Allocation {
-    std::uint64_t bytes = 0;
-    PoolKind pool_kind = PoolKind::device;
-    bool takes_board_memory = false;
-  };
+  void watch_for_audit(Journal& journal);
+  void emulate(const DeviceFacts& board, Journal& journal);
 
-  void complete(Call& call);
-  int decide(const Call& call);
-  bool is_exempt(const Call& call);
-  void keep_books(const Call& call);
-  void change_answer(const Call& call);
-  void check_code(const Call& call);
-  bool on_fault(std::uint64_t address);
-
-  std::optional<DeviceFacts> board_;
-  Journal& journal_;
-  std::function<void()> need_frequent_calls_;
-  bool guarding_;
-  ManagedGuard guard_;
-  std::once_flag watching_;
-  std::atomic<bool> explained_{false};
-
-  std::mutex mutex_;
-  std::map<std::uint64_t, PoolKind> pools_;
-  std::map<std::uint64_t, Allocation> allocations_;
-  std::uint64_t bytes_held_ = 0;
-  std::set<std::uint64_t> exempt_functions_;
-  int context_references_ = 0;
-  bool counted_context_ = false;
+  const Settings settings_;
+  Dispatcher dispatcher_;
+  std::optional<ContextTracker> contexts_;
+  std::optional<PoolTracker> pools_;
+  std::optional<MemoryLedger> ledger_;
+  std::optional<FeatureWatcher> features_;
+  std::optional<ManagedGuard> guard_;
 };
 
-}  // namespace shakedown
+}  // namespace shakedown::inject

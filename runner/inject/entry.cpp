@@ -1,11 +1,11 @@
 // The library that the driver loads through CUDA_INJECTION64_PATH. This file is the glue between CUPTI and the rest.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <array>
-#include <mutex>
+#include <cerrno>
 #include <stdexcept>
-#include <utility>
 
 #include <shakedown/library.hpp>
 #include <shakedown/output_file.hpp>
@@ -14,10 +14,9 @@
 
 #include "inject/cupti.hpp"
 #include "inject/emulator.hpp"
-#include "inject/fault_injector.hpp"
 #include "protocol/settings.hpp"
 
-namespace shakedown {
+namespace shakedown::inject {
 namespace {
 
 constexpr std::uint32_t id_limit = 2048;  // CUDA 13.0 numbers its driver calls up to about 800
@@ -46,90 +45,144 @@ void check_subscription(int error) {
                                   error == cupti::insufficient_privileges ? ": on this machine it needs root" : ""));
 }
 
-class Injection {
- public:
-  explicit Injection(Journal& journal) {
-    const std::string board = environment_text(board_facts_variable);
-    const std::string fault = environment_text(injected_error_variable);
-    const bool auditing = !environment_text(audit_variable).empty();
-    const auto need_frequent_calls = [this] { std::call_once(frequent_, [&] { enable_known(/*frequent=*/true); }); };
-    if (!board.empty()) emulator_.emplace(facts_from_text(board), journal, need_frequent_calls);
-    if (!fault.empty()) injector_.emplace(InjectedError::from_text(fault), journal);
-    if (auditing) {
-      emulator_.emplace(std::nullopt, journal, need_frequent_calls);
-      injector_.emplace(std::nullopt, journal);
-    }
+Emulator::Settings read_settings() {
+  Emulator::Settings settings;
+  if (const std::string board = environment_text(board_facts_variable); !board.empty()) {
+    settings.board = facts_from_text(board);
+  }
+  if (const std::string error = environment_text(injected_error_variable); !error.empty()) {
+    settings.error = InjectedError::from_text(error);
+  }
+  settings.audit = !environment_text(audit_variable).empty();
+  return settings;
+}
 
-    const auto name_of = cupti_function<cupti::GetCallbackName>("cuptiGetCallbackName");
-    check_subscription(cupti_function<cupti::Subscribe>("cuptiSubscribe")(&subscriber_, on_call, this));
-    for (std::uint32_t id = 1; id < id_limit; ++id) {
-      for (const cupti::Domain domain : {cupti::driver_api, cupti::runtime_api}) {
-        const char* name = nullptr;
-        if (name_of(domain, id, &name) != 0 || name == nullptr) continue;
-        if (domain == cupti::driver_api) signatures_.at(id) = Signature::of(name);
-        if (injector_) enable_(1, subscriber_, domain, id);
-      }
-    }
-    check_subscription(enable_known(/*frequent=*/false));
+// Keeps a callback from changing the program's errno, and from being cancelled while it holds the dispatcher's lock.
+class ThreadStateKeeper {
+ public:
+  ThreadStateKeeper() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }
+  ThreadStateKeeper(const ThreadStateKeeper&) = delete;
+  ThreadStateKeeper& operator=(const ThreadStateKeeper&) = delete;
+  ~ThreadStateKeeper() {
+    pthread_setcancelstate(cancel_state_, &cancel_state_);
+    errno = errno_;
   }
 
  private:
-  int enable_known(bool frequent) const {
-    for (std::uint32_t id = 1; id < id_limit; ++id) {
-      const std::optional<Signature>& signature = signatures_.at(id);
-      if (!signature || signature->is_frequent() != frequent) continue;
-      const int error = enable_(1, subscriber_, cupti::driver_api, id);
-      if (error != 0 && error != cupti::invalid_parameter) return error;  // that one is for a retired number
-    }
-    return 0;
-  }
-
-  static void on_call(void* self, cupti::Domain domain, std::uint32_t id, const cupti::CallbackData* data) {
-    Injection& injection = *static_cast<Injection*>(self);
-    const bool known = domain == cupti::driver_api && id < id_limit && injection.signatures_.at(id);
-    const Signature* signature = known ? &*injection.signatures_.at(id) : nullptr;
-    if (data->site == cupti::entering) return injection.enter(signature, *data);
-    injection.leave(signature, static_cast<int*>(data->return_value));
-  }
-
-  void enter(const Signature* signature, const cupti::CallbackData& data) {
-    if (emulator_ && signature != nullptr) pending = emulator_->enter(*signature, data.arguments);
-    if (injector_) injector_->enter(plain_name(data.function_name), signature, data.arguments);
-  }
-
-  void leave(const Signature* signature, int* status) {
-    if (injector_) injector_->leave(status);
-    // Nothing is pending if another thread turned this callback on while the call was under way.
-    if (signature != nullptr && pending) emulator_->leave(*std::exchange(pending, std::nullopt), *status);
-  }
-
-  static thread_local inline std::optional<Emulator::Pending> pending;
-
-  cupti::EnableCallback enable_ = cupti_function<cupti::EnableCallback>("cuptiEnableCallback");
-  void* subscriber_ = nullptr;
-  std::array<std::optional<Signature>, id_limit> signatures_;
-  std::once_flag frequent_;
-  std::optional<Emulator> emulator_;
-  std::optional<FaultInjector> injector_;
+  int errno_ = errno;
+  int cancel_state_ = 0;
 };
 
-}  // namespace
-}  // namespace shakedown
+class Subscriber {
+ public:
+  explicit Subscriber(Journal& journal)
+      : emulator_(read_settings(), journal),
+        lapses_(journal.prepare({JournalEntry::Kind::error, "", "",
+                                 "Shakedown's library failed during a CUDA call, as when host memory runs out, and so "
+                                 "may have let that call through"})) {
+    find_routes();
+    hold_lock_across_fork(emulator_.dispatcher().mutex());
+    check_subscription(cupti_function<cupti::Subscribe>("cuptiSubscribe")(&handle_, on_call, this));
+    enable(Timing::from_start);
+  }
 
-// Nothing that it makes is ever freed, because calls still come while the program exits.
+ private:
+  using Routes = std::array<std::optional<Route>, id_limit>;  // by CUPTI's number for the call
+
+  Routes& routes_of(cupti::Domain domain) { return domain == cupti::driver_api ? driver_routes_ : runtime_routes_; }
+
+  void find_routes() {
+    const auto name_of = cupti_function<cupti::GetCallbackName>("cuptiGetCallbackName");
+    bool any_has_a_name = false;
+    for (const cupti::Domain domain : {cupti::driver_api, cupti::runtime_api}) {
+      for (std::uint32_t id = 1; id < id_limit; ++id) {
+        const char* name = nullptr;
+        if (name_of(domain, id, &name) != 0 || name == nullptr) continue;
+        any_has_a_name = true;
+        routes_of(domain)[id] =
+            emulator_.dispatcher().route(domain == cupti::driver_api ? Api::driver : Api::runtime, name);
+      }
+    }
+    if (!any_has_a_name) throw std::runtime_error("CUPTI gives the name of no call, so none can be watched");
+  }
+
+  // Or a child could be forked while another thread holds the lock, and nothing in the child would ever release it.
+  // The journal's lock is only taken under this one.
+  static void hold_lock_across_fork(std::mutex& mutex) {
+    static std::mutex& held = mutex;
+    const auto unlock = [] { held.unlock(); };
+    if (pthread_atfork([] { held.lock(); }, unlock, unlock) != 0) throw std::bad_alloc();
+  }
+
+  void enable(Timing timing) {
+    for (const cupti::Domain domain : {cupti::driver_api, cupti::runtime_api}) {
+      for (std::uint32_t id = 1; id < id_limit; ++id) {
+        const std::optional<Route>& route = routes_of(domain)[id];
+        if (!route || route->timing != timing) continue;
+        const int error = enable_callback_(1, handle_, domain, id);
+        if (error != cupti::invalid_parameter) check_subscription(error);  // that error is for a retired number
+      }
+    }
+  }
+
+  static void on_call(void* self, cupti::Domain domain, std::uint32_t id, const cupti::CallbackData* data) noexcept {
+    const ThreadStateKeeper keeper;
+    Subscriber& subscriber = *static_cast<Subscriber*>(self);
+    try {
+      subscriber.dispatch(domain, id, *data);
+    } catch (...) {
+      subscriber.lapses_.add();  // the program goes on, and the runner says that the run was not emulated
+    }
+  }
+
+  void dispatch(cupti::Domain domain, std::uint32_t id, const cupti::CallbackData& data) {
+    const std::optional<Route>& route = routes_of(domain).at(id);
+    if (!route) return;
+    Dispatcher& dispatcher = emulator_.dispatcher();
+    if (data.site == cupti::entering) return dispatcher.enter(*route, data.arguments);
+    dispatcher.leave(*route, static_cast<int*>(data.return_value));
+
+    // Threads that race here each turn the callbacks on. That does no harm, and none goes on before they are on.
+    if (!dispatcher.is_demanded() || demand_is_met_) return;
+    enable(Timing::on_demand);
+    demand_is_met_ = true;
+  }
+
+  Emulator emulator_;
+  Journal::Counter lapses_;
+  cupti::EnableCallback enable_callback_ = cupti_function<cupti::EnableCallback>("cuptiEnableCallback");
+  void* handle_ = nullptr;
+  Routes driver_routes_;
+  Routes runtime_routes_;
+  std::atomic<bool> demand_is_met_{false};
+};
+
+// The driver ignores a failure of its injected library, and the program would then run natively. So this ends it.
+[[noreturn]] void give_up(Journal* journal, const char* why) noexcept {
+  for (const char* text : {"shakedown: can't attach to this program: ", why, "\n"}) write_all(STDERR_FILENO, text);
+  try {
+    if (journal != nullptr) journal->add({JournalEntry::Kind::error, "", "", why});
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the runner still sees that it never attached
+  }
+  _exit(exit_not_emulated);
+}
+
+}  // namespace
+}  // namespace shakedown::inject
+
+// Nothing that this makes is ever freed, because calls still come while the program exits.
 // NOLINTNEXTLINE(readability-identifier-naming): the driver looks for this name
-extern "C" int InitializeInjection() {
+extern "C" int InitializeInjection() noexcept {
   using namespace shakedown;
-  Journal* journal = nullptr;
+  static Journal* journal = nullptr;
+  if (journal != nullptr) return 1;
   try {
     journal = new Journal(environment_text(journal_variable));
-    [[maybe_unused]] static const Injection* const injection = new Injection(*journal);
-    journal->add({JournalEntry::Kind::attached});
+    const Journal::Counter attached = journal->prepare({JournalEntry::Kind::attached});
+    [[maybe_unused]] static const auto* const subscriber = new inject::Subscriber(*journal);
+    attached.add();
     return 1;
   } catch (const std::exception& error) {
-    // The driver ignores a failure here, and the program would run natively.
-    if (journal != nullptr) journal->add({JournalEntry::Kind::error, "", "", error.what()});
-    write_all(STDERR_FILENO, format("shakedown: can't attach to this program: {}\n", error.what()));
-    _exit(exit_not_emulated);
+    inject::give_up(journal, error.what());
   }
 }

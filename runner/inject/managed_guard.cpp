@@ -1,152 +1,179 @@
 #include "inject/managed_guard.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <utility>
 
-#include <cuda.h>
+#include "inject/address_map.hpp"
 
-namespace shakedown {
-namespace {
+namespace shakedown::inject {
 
-void protect(std::uint64_t address, std::uint64_t bytes, int rights) {
-  static const auto page = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-  const std::uint64_t first = address / page * page;
-  mprotect(reinterpret_cast<void*>(first), address + bytes - first, rights);
+ManagedGuard::ManagedGuard(Dispatcher& dispatcher, const DeviceFacts* board, Journal& journal)
+    : dispatcher_(dispatcher), board_(board), journal_(journal) {
+  watch_allocations();
+  watch_attachments();
+
+  // A stream or a capture that began before the first managed allocation still matters after it.
+  watch_order<CreateStream>(Timing::from_start);
+  watch_order<DestroyStream>(Timing::from_start);
+  watch_order<BeginCapture>(Timing::from_start);
+  dispatcher.after<EndCapture>([this](const EndCapture& end, const Call& /*call*/) {
+    order_.observe(end);  // a capture that failed is over too
+  });
+
+  watch_work();
+  watch_order<RecordEvent>(Timing::on_demand);
+  watch_order<WaitForEvent>(Timing::on_demand);
+  watch_order<DestroyEvent>(Timing::on_demand);
+  watch_finish<FinishStream>();
+  watch_finish<FinishEvent>();
+  watch_finish<FinishDevice>();
 }
 
-}  // namespace
+void ManagedGuard::watch_allocations() {
+  dispatcher_.after_success<Allocate>([this](const Allocate& allocate) {
+    if (allocate.is_managed()) add(*allocate.address, allocate.bytes, allocate.scope);
+  });
+  dispatcher_.before<FindManagedVariable>([](FindManagedVariable& find, const Call& call) {
+    thread_local std::uint64_t bytes = 0;  // cudart doesn't ask for the variable's size, so we do
+    if (find.bytes == nullptr && !call.cancelled) call.arguments.set("bytes", find.bytes = &bytes);
+  });
+  dispatcher_.after_success<FindManagedVariable>([this](const FindManagedVariable& find) {
+    if (find.address != nullptr) add(*find.address, *find.bytes, AttachScope::global, find.library);
+  });
 
-ManagedGuard::Allocations::iterator ManagedGuard::find(std::uint64_t address) {
-  auto found = allocations_.upper_bound(address);
-  if (found == allocations_.begin()) return allocations_.end();
-  --found;
-  return address - found->first < found->second.bytes ? found : allocations_.end();
+  // Pages are opened before they are freed, since their addresses may pass to someone else at once.
+  dispatcher_.before<Free>([this](const Free& free, const Call& /*call*/) { remove(free.address); });
+  dispatcher_.before<UnloadCode>([this](const UnloadCode& unload, const Call& /*call*/) {
+    remove_each(
+        [&](const Allocation& allocation) { return unload.library != 0 && allocation.library == unload.library; });
+  });
+  dispatcher_.before<ReleaseContext>([this](const ReleaseContext& release, const Call& /*call*/) {
+    if (release.frees_memory) remove_each([](const Allocation& /*any*/) { return true; });
+  });
+
+  dispatcher_.after_success<Free>([this](const Free& free) {
+    if (!free.waits_for_device) return;
+    order_.observe(FinishDevice{});
+    update_pages();
+  });
+  dispatcher_.after_success<ReleaseContext>([this](const ReleaseContext& release) {
+    if (release.frees_memory) order_.observe(FinishDevice{});
+  });
 }
 
-void ManagedGuard::open(Allocations::iterator allocation) {
-  if (allocation == allocations_.end()) return;
-  protect(allocation->first, allocation->second.bytes, PROT_READ | PROT_WRITE);
-  allocation->second.closed = false;
-  stale_ = true;
+// An attach takes effect in the order of its stream. Destroying the stream gives the memory its first scope back.
+void ManagedGuard::watch_attachments() {
+  dispatcher_.after_success<Attach>([this](const Attach& attach) {
+    Allocation* allocation = allocation_at(allocations_, attach.address);
+    if (allocation == nullptr) return;
+    allocation->pending = PendingAttach{{attach.scope, attach.stream}, order_.end_of(attach.stream)};
+    has_pending_attach_ = true;
+    update_pages();
+  });
+  dispatcher_.after_success<DestroyStream>([this](const DestroyStream& destroy) {
+    for (auto& [address, allocation] : allocations_) {
+      const Owner last = allocation.pending ? allocation.pending->owner : allocation.owner;
+      if (last.scope != AttachScope::stream || last.stream != destroy.stream) continue;
+      allocation.pending = PendingAttach{{allocation.first_scope}, order_.end_of(destroy.stream)};
+      has_pending_attach_ = true;
+    }
+  });
+}
+
+// Any kernel makes its stream busy. A copy or a memset does so only if it reaches managed memory.
+void ManagedGuard::watch_work() {
+  constexpr Timing timing = Timing::on_demand;
+  const auto is_managed = [this](Address address) { return allocation_at(allocations_, address) != nullptr; };
+  const auto after_launch = [this](const Launch& launch) {
+    if (!allocations_.empty()) add_work(launch.stream);
+    update_pages();
+  };
+  const auto before_copy = [this](const Copy& copy, const Call& /*call*/) {
+    open_for_driver(copy.to);
+    open_for_driver(copy.from);
+  };
+  const auto after_copy = [this, is_managed](const Copy& copy) {
+    if (is_managed(copy.to) || is_managed(copy.from)) add_work(copy.stream);
+    if (copy.blocks_host) order_.observe(FinishStream{copy.stream});
+    update_pages();
+  };
+  const auto before_fill = [this](const Fill& fill, const Call& /*call*/) { open_for_driver(fill.address); };
+  const auto after_fill = [this, is_managed](const Fill& fill) {
+    if (is_managed(fill.address)) add_work(fill.stream);
+    update_pages();
+  };
+  dispatcher_.after_success<Launch>(after_launch, timing);
+  dispatcher_.before<Copy>(before_copy, timing);
+  dispatcher_.after_success<Copy>(after_copy, timing);
+  dispatcher_.before<Fill>(before_fill, timing);
+  dispatcher_.after_success<Fill>(after_fill, timing);
+}
+
+template <class E>
+void ManagedGuard::watch_order(Timing timing) {
+  dispatcher_.after_success<E>([this](const E& event) { order_.observe(event); }, timing);
+}
+
+template <class E>
+void ManagedGuard::watch_finish() {
+  watch_order<E>(Timing::on_demand);
+  dispatcher_.after_success<E>([this](const E& /*finish*/) { update_pages(); }, Timing::on_demand);
+}
+
+// New memory stays open for now: on a board it may or may not fault before the next launch or synchronize.
+void ManagedGuard::add(Address address, std::uint64_t bytes, AttachScope scope, Handle library) {
+  if (!listener_) listener_.emplace(pages_, board_, journal_);
+  install_segfault_handler();
+  dispatcher_.demand();
+  remove(address);
+  allocations_.emplace(address, Allocation{bytes, &pages_.add(address, bytes), scope, library});
+}
+
+void ManagedGuard::remove(Address address) {
+  if (const auto removed = allocations_.extract(address)) pages_.remove(*removed.mapped().region);
 }
 
 template <class Which>
-void ManagedGuard::forget(Which which) {
-  for (auto allocation = allocations_.begin(); allocation != allocations_.end();) {
-    const auto current = allocation++;
-    if (!which(current->second)) continue;
-    if (current->second.closed) open(current);
-    allocations_.erase(current);
+void ManagedGuard::remove_each(Which which) {
+  for (auto next = allocations_.begin(); next != allocations_.end();) {
+    const auto& [address, allocation] = *next++;
+    if (which(allocation)) remove(address);
   }
 }
 
-// Pages are opened before they are freed, since their addresses may pass to someone else at once.
-void ManagedGuard::before(const Call& call) {
-  const std::lock_guard lock(mutex_);
-  if (call.action == Action::free || call.action == Action::free_async) {
-    open(allocations_.find(call.target));
-    allocations_.erase(call.target);
-  } else if (call.action == Action::end_context) {
-    forget([](const Allocation& /*any*/) { return true; });
-  } else if (call.action == Action::unload_library) {
-    forget([&](const Allocation& allocation) { return allocation.library == call.source; });
-  } else if (call.action == Action::copy || call.action == Action::fill) {  // the driver may do these with the CPU
-    open(find(call.target));
-    open(find(call.source));
-  }
+// The driver may do a copy or a memset with the CPU.
+void ManagedGuard::open_for_driver(Address address) {
+  if (const Allocation* allocation = allocation_at(allocations_, address)) pages_.open(*allocation->region);
 }
 
-void ManagedGuard::after(const Call& call, bool succeeded) {
-  const std::lock_guard lock(mutex_);
-  if (!succeeded && call.action != Action::end_capture) return;  // a capture that failed is over too
-  const auto add = [&](const Allocation& allocation) {
-    open(allocations_.insert_or_assign(call.made(), allocation).first);
-  };
-  // New memory stays open for now: on a board it may or may not fault before the next launch or synchronize.
-  switch (call.action) {
-    case Action::allocate_managed: return add({call.bytes, call.option});
-    case Action::allocate_async:
-      if (call.pool_kind == PoolKind::managed) add({call.bytes, CU_MEM_ATTACH_GLOBAL});
-      return;
-    case Action::find_managed_variable:
-      if (call.out == nullptr) return;
-      return add({*static_cast<const std::uint64_t*>(call.second_out), CU_MEM_ATTACH_GLOBAL, call.source});
-    case Action::attach: attach(call); break;
-    case Action::destroy_stream: detach_from(call.stream); break;
-    default: break;
-  }
-
-  const bool launches = call.action == Action::launch || call.action == Action::launch_cooperative;
-  const bool moves_managed_memory =
-      is_work(call.action) && (find(call.target) != allocations_.end() || find(call.source) != allocations_.end());
-  if (!allocations_.empty() && (launches || moves_managed_memory)) order_.add_work(call.stream);
-  order_.observe(call);
-  if (is_work(call.action) || call.action == Action::attach || call.action == Action::free ||
-      call.action >= Action::finish_stream) {
-    update_pages();
-  }
+void ManagedGuard::add_work(StreamId stream) {
+  order_.add_work(stream);
+  // Since the last work, the program may have installed a signal handler of its own, or loaded more code.
+  install_segfault_handler();
+  refresh_loaded_files();
 }
 
-void ManagedGuard::attach(const Call& call) {
-  const auto found = find(call.target);
-  if (found == allocations_.end()) return;
-  found->second.pending = Attach{{call.option, call.stream}, order_.end_of(call.stream)};
-  stale_ = true;
-}
-
-void ManagedGuard::detach_from(StreamId stream) {
-  for (auto& [address, allocation] : allocations_) {
-    const Owner last = allocation.pending ? allocation.pending->owner : allocation.owner;
-    if (last.scope != CU_MEM_ATTACH_SINGLE || last.stream != stream) continue;
-    allocation.pending = Attach{{allocation.first_scope}, order_.end_of(stream)};
-    stale_ = true;
-  }
-}
-
-bool ManagedGuard::off_limits(Allocation& allocation) const {
+bool ManagedGuard::is_forbidden(Allocation& allocation) const {
   if (allocation.pending && order_.has_passed(allocation.pending->takes_effect)) {
     allocation.owner = allocation.pending->owner;
     allocation.pending.reset();
   }
   const auto is_busy = [&](const Owner& owner) {
-    if (owner.scope == CU_MEM_ATTACH_SINGLE) return busy_.count(owner.stream) != 0;
-    return owner.scope != CU_MEM_ATTACH_HOST && !busy_.empty();
+    if (owner.scope == AttachScope::stream) return order_.is_busy(owner.stream);
+    return owner.scope == AttachScope::global && order_.any_is_busy();
   };
   return is_busy(allocation.owner) || (allocation.pending && is_busy(allocation.pending->owner));
 }
 
 void ManagedGuard::update_pages() {
-  std::set<StreamId> busy = order_.busy_streams();
-  if (busy == busy_ && !stale_) return;
-  busy_ = std::move(busy);
-  stale_ = false;
+  const bool order_changed = std::exchange(order_changes_seen_, order_.changes()) != order_.changes();
+  if (!order_changed && !has_pending_attach_ && !pages_.was_opened_since_update()) return;
+  has_pending_attach_ = false;
   for (auto& [address, allocation] : allocations_) {
-    const bool closed = off_limits(allocation);
-    if (closed != allocation.closed) protect(address, allocation.bytes, closed ? PROT_NONE : PROT_READ | PROT_WRITE);
-    if (closed && !allocation.closed) ++closings_;
-    allocation.closed = closed;
-    stale_ = stale_ || allocation.pending.has_value();
+    allocation.region->forbidden = is_forbidden(allocation);
+    allocation.region->attached = allocation.owner.scope == AttachScope::stream;
+    has_pending_attach_ = has_pending_attach_ || allocation.pending.has_value();
   }
+  if (!pages_.update()) journal_.add({JournalEntry::Kind::unguarded});
 }
 
-std::optional<ManagedGuard::Touch> ManagedGuard::explain(std::uint64_t address) {
-  const std::lock_guard lock(mutex_);
-  const auto found = find(address);
-  if (found == allocations_.end()) return std::nullopt;
-  const Allocation& allocation = found->second;
-  // If we opened the page for this very fault, and it comes again, someone else has closed it: a real Jetson, say.
-  thread_local std::pair<std::uint64_t, std::uint64_t> last_fault;
-  const std::pair fault{address, closings_};
-  if (std::exchange(last_fault, fault) == fault && !allocation.closed) return std::nullopt;
-  return Touch{address - found->first, allocation.bytes, allocation.closed,
-               allocation.owner.scope == CU_MEM_ATTACH_SINGLE};
-}
-
-void ManagedGuard::let_through(std::uint64_t address) {
-  const std::lock_guard lock(mutex_);
-  open(find(address));
-}
-
-}  // namespace shakedown
+}  // namespace shakedown::inject

@@ -1,67 +1,67 @@
-// Without concurrent managed access, the host must keep off managed memory that the GPU may be using. This takes the
-// host's rights to those pages away for that time.
+// Without concurrent managed access, the CPU must keep off managed memory that the GPU may be using. This works out
+// which memory that is, and has its pages closed for that time.
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <mutex>
 #include <optional>
-#include <set>
 
-#include "inject/call.hpp"
+#include "inject/guarded_pages.hpp"
+#include "inject/handler.hpp"
+#include "inject/host_access.hpp"
 #include "inject/stream_order.hpp"
+#include "protocol/journal.hpp"
 
-namespace shakedown {
+namespace shakedown::inject {
 
-class ManagedGuard {
+class ManagedGuard : Handler {
  public:
-  void before(const Call& call);
-  void after(const Call& call, bool succeeded);
-
-  struct Touch {
-    std::uint64_t offset = 0;
-    std::uint64_t bytes = 0;  // of the allocation
-    bool forbidden = false;   // if not, the page was closed for a neighbour that shares it
-    bool attached = false;    // to one stream
-  };
-  // For a fault at `address`. Nothing, if that is none of our business.
-  std::optional<Touch> explain(std::uint64_t address);
-  void let_through(std::uint64_t address);  // until the next launch or synchronize
+  // With no board it only records a forbidden access, for the audit.
+  ManagedGuard(Dispatcher& dispatcher, const DeviceFacts* board, Journal& journal);
 
  private:
   struct Owner {
-    int scope = 0;  // a CUmemAttach_flags
+    AttachScope scope;
     StreamId stream = 0;
   };
-  struct Attach {
+  struct PendingAttach {
     Owner owner;
     StreamOrder::Point takes_effect;
   };
   struct Allocation {
-    std::uint64_t bytes = 0;
-    int first_scope = 0;
-    std::uint64_t library = 0;  // of a __managed__ variable
+    std::uint64_t bytes;
+    GuardedPages::Region* region;
+    AttachScope first_scope;
+    Handle library;  // of a __managed__ variable
     Owner owner{first_scope};
-    std::optional<Attach> pending = {};
-    bool closed = false;
+    std::optional<PendingAttach> pending = {};
   };
-  using Allocations = std::map<std::uint64_t, Allocation>;
 
-  Allocations::iterator find(std::uint64_t address);
-  void open(Allocations::iterator allocation);
+  void watch_allocations();
+  void watch_attachments();
+  void watch_work();
+  template <class E>
+  void watch_order(Timing timing);
+  template <class E>
+  void watch_finish();
+
+  void add(Address address, std::uint64_t bytes, AttachScope scope, Handle library = 0);
+  void remove(Address address);
   template <class Which>
-  void forget(Which which);
-  void attach(const Call& call);
-  void detach_from(StreamId stream);
-  bool off_limits(Allocation& allocation) const;
+  void remove_each(Which which);
+  void open_for_driver(Address address);
+  void add_work(StreamId stream);
+  bool is_forbidden(Allocation& allocation) const;
   void update_pages();
 
-  std::mutex mutex_;
+  Dispatcher& dispatcher_;
+  const DeviceFacts* board_;
+  Journal& journal_;
   StreamOrder order_;
-  Allocations allocations_;
-  std::set<StreamId> busy_;
-  std::uint64_t closings_ = 0;
-  bool stale_ = false;  // pages may be out of step, though `busy_` is not
+  GuardedPages pages_;
+  std::optional<HostAccessListener> listener_;  // from the first managed allocation on
+  std::map<Address, Allocation> allocations_;
+  std::uint64_t order_changes_seen_ = 0;
+  bool has_pending_attach_ = false;
 };
 
-}  // namespace shakedown
+}  // namespace shakedown::inject

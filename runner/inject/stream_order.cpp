@@ -1,22 +1,66 @@
 #include "inject/stream_order.hpp"
 
 #include <algorithm>
+#include <iterator>
 
-namespace shakedown {
-namespace {
+namespace shakedown::inject {
 
-void advance(StreamOrder::Point& point, const StreamOrder::Point& at_least) {
-  for (const auto& [stream, count] : at_least) point[stream] = std::max(point[stream], count);
+void StreamOrder::observe(const CreateStream& create) { streams_[*create.stream] = {{}, create.waits_for_legacy}; }
+
+void StreamOrder::observe(const DestroyStream& destroy) {
+  const auto stream = streams_.extract(destroy.stream);
+  if (stream && stream.mapped().waits_for_legacy) advance(destroyed_streams_end_, stream.mapped().end);
 }
 
-}  // namespace
+void StreamOrder::observe(const RecordEvent& record) {
+  events_[record.event] = {end_of(record.stream), streams_[record.stream].capture};
+}
 
-StreamOrder::Point StreamOrder::end_of(StreamId stream) {
+void StreamOrder::observe(const WaitForEvent& wait) {
+  const RecordedEvent& event = events_[wait.event];
+  if (event.capture != 0) {
+    streams_[wait.stream].capture = event.capture;
+  } else {
+    advance(streams_[wait.stream].end, event.point);
+  }
+}
+
+void StreamOrder::observe(const DestroyEvent& destroy) { events_.erase(destroy.event); }
+
+void StreamOrder::observe(const BeginCapture& begin) { streams_[begin.stream].capture = begin.stream; }
+
+void StreamOrder::observe(const EndCapture& end) {
+  for (auto& [id, stream] : streams_) {
+    if (stream.capture == end.stream) stream.capture = 0;
+  }
+  for (auto& [id, event] : events_) {
+    if (event.capture == end.stream) event = {};
+  }
+}
+
+void StreamOrder::observe(const FinishStream& finish) { finish_up_to(end_of(finish.stream)); }
+void StreamOrder::observe(const FinishEvent& finish) { finish_up_to(events_[finish.event].point); }
+
+void StreamOrder::observe(const FinishDevice& /*finish*/) {
+  changes_ += busy_.size();
+  busy_.clear();
+}
+
+void StreamOrder::add_work(StreamId stream) {
+  if (streams_[stream].capture != 0) return;  // the work is recorded in a graph, and not run
+  end_of(stream);
+  const auto [backlog, was_idle] = busy_.try_emplace(stream, Backlog{last_work_, 0});
+  if (was_idle) ++changes_;
+  streams_[stream].end[stream] = backlog->second.last = ++last_work_;
+}
+
+const StreamOrder::Point& StreamOrder::end_of(StreamId stream) {
   Stream& state = streams_[stream];
-  // The legacy default stream and every stream that isn't non-blocking wait for each other.
+  // The legacy default stream, and every stream that is not non-blocking, wait for each other.
   if (stream == legacy_stream) {
+    advance(state.end, destroyed_streams_end_);
     for (const auto& [id, other] : streams_) {
-      if (other.waits_for_legacy) advance(state.end, other.end);
+      if (other.waits_for_legacy && id != legacy_stream) advance(state.end, other.end);
     }
   } else if (state.waits_for_legacy) {
     advance(state.end, streams_[legacy_stream].end);
@@ -24,61 +68,35 @@ StreamOrder::Point StreamOrder::end_of(StreamId stream) {
   return state.end;
 }
 
-void StreamOrder::add_work(StreamId stream) {
-  if (streams_[stream].capture != 0) return;  // recorded, not run
-  end_of(stream);
-  streams_[stream].end[stream] = ++queued_[stream];
-}
-
-void StreamOrder::observe(const Call& call) {
-  constexpr int non_blocking = 1;
-  switch (call.action) {
-    case Action::create_stream: streams_[call.made()] = {{}, (call.option & non_blocking) == 0}; break;
-    case Action::record_event: events_[call.event] = {end_of(call.stream), streams_[call.stream].capture}; break;
-    case Action::wait_for_event: wait_for_event(call.stream, events_[call.event]); break;
-    case Action::destroy_event: events_.erase(call.event); break;
-    case Action::begin_capture: streams_[call.stream].capture = call.stream; break;
-    case Action::end_capture: end_capture(call.stream); break;
-    case Action::finish_stream: advance(finished_, end_of(call.stream)); break;
-    case Action::finish_event: advance(finished_, events_[call.event].point); break;
-    case Action::free:  // waits for the whole device
-    case Action::end_context:
-    case Action::finish_device: finished_ = queued_; break;
-    default:
-      if (call.blocks_host) advance(finished_, end_of(call.stream));
-  }
-}
-
-void StreamOrder::wait_for_event(StreamId stream, const Event& event) {
-  if (event.capture != 0) {
-    streams_[stream].capture = event.capture;
-  } else {
-    advance(streams_[stream].end, event.point);
-  }
-}
-
-void StreamOrder::end_capture(StreamId origin) {
-  for (auto& [id, stream] : streams_) {
-    if (stream.capture == origin) stream.capture = 0;
-  }
-  for (auto& [id, event] : events_) {
-    if (event.capture == origin) event = {};
-  }
-}
-
 bool StreamOrder::has_passed(const Point& point) const {
-  return std::all_of(point.begin(), point.end(), [&](const auto& part) {
-    const auto found = finished_.find(part.first);
-    return found != finished_.end() && found->second >= part.second;
-  });
+  return std::all_of(point.begin(), point.end(),
+                     [&](const auto& part) { return has_finished(part.first, part.second); });
 }
 
-std::set<StreamId> StreamOrder::busy_streams() const {
-  std::set<StreamId> busy;
-  for (const auto& [stream, count] : queued_) {
-    if (!has_passed({{stream, count}})) busy.insert(stream);
+bool StreamOrder::has_finished(StreamId stream, std::uint64_t work) const {
+  const auto backlog = busy_.find(stream);
+  return backlog == busy_.end() || backlog->second.finished >= work;
+}
+
+// Work that has finished is left out, or a point would grow with every stream that the program ever made.
+void StreamOrder::advance(Point& point, const Point& at_least) const {
+  for (auto part = point.begin(); part != point.end();) {
+    part = has_finished(part->first, part->second) ? point.erase(part) : std::next(part);
   }
-  return busy;
+  for (const auto& [stream, work] : at_least) {
+    if (!has_finished(stream, work)) point[stream] = std::max(point[stream], work);
+  }
 }
 
-}  // namespace shakedown
+void StreamOrder::finish_up_to(const Point& point) {
+  for (const auto& [stream, work] : point) {
+    const auto backlog = busy_.find(stream);
+    if (backlog == busy_.end()) continue;
+    backlog->second.finished = std::max(backlog->second.finished, work);
+    if (work < backlog->second.last) continue;
+    busy_.erase(backlog);
+    ++changes_;
+  }
+}
+
+}  // namespace shakedown::inject

@@ -4,22 +4,35 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 
-#include "inject/call.hpp"
+#include "inject/events.hpp"
 
-namespace shakedown {
+namespace shakedown::inject {
 
 class StreamOrder {
  public:
-  void observe(const Call& call);  // one that succeeded
+  // A point in the order of work, as a vector clock: for each stream, the number of its last work before that point.
+  using Point = std::map<StreamId, std::uint64_t>;
+
+  // Each is for a call that succeeded.
+  void observe(const CreateStream& create);
+  void observe(const DestroyStream& destroy);
+  void observe(const RecordEvent& record);
+  void observe(const WaitForEvent& wait);
+  void observe(const DestroyEvent& destroy);
+  void observe(const BeginCapture& begin);
+  void observe(const EndCapture& end);
+  void observe(const FinishStream& finish);
+  void observe(const FinishEvent& finish);
+  void observe(const FinishDevice& finish);
   void add_work(StreamId stream);
 
-  std::set<StreamId> busy_streams() const;
+  bool is_busy(StreamId stream) const { return busy_.count(stream) != 0; }
+  bool any_is_busy() const { return !busy_.empty(); }
+  // How often a stream has turned busy or idle. While this stays the same, so do the two answers above.
+  std::uint64_t changes() const { return changes_; }
 
-  // For each stream, how many pieces of its work come before some point.
-  using Point = std::map<StreamId, std::uint64_t>;
-  Point end_of(StreamId stream);
+  const Point& end_of(StreamId stream);
   bool has_passed(const Point& point) const;
 
  private:
@@ -28,18 +41,25 @@ class StreamOrder {
     bool waits_for_legacy = true;
     StreamId capture = 0;  // the stream that began the capture that this one is in
   };
-  struct Event {
+  struct RecordedEvent {
     Point point;
     StreamId capture = 0;
   };
+  struct Backlog {
+    std::uint64_t finished;  // all work up to this number
+    std::uint64_t last;
+  };
 
-  void wait_for_event(StreamId stream, const Event& event);
-  void end_capture(StreamId origin);
+  bool has_finished(StreamId stream, std::uint64_t work) const;
+  void advance(Point& point, const Point& at_least) const;
+  void finish_up_to(const Point& point);
 
   std::map<StreamId, Stream> streams_;
-  std::map<std::uint64_t, Event> events_;
-  Point queued_;
-  Point finished_;
+  std::map<Handle, RecordedEvent> events_;
+  std::map<StreamId, Backlog> busy_;
+  Point destroyed_streams_end_;  // the legacy stream still waits for their work
+  std::uint64_t last_work_ = 0;
+  std::uint64_t changes_ = 0;
 };
 
-}  // namespace shakedown
+}  // namespace shakedown::inject

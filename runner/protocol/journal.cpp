@@ -77,12 +77,12 @@ JournalEntries entries_of(const JournalEntries& entries, JournalEntry::Kind kind
 Journal::Journal(std::string path) : path_(std::move(path)), slots_(map_slots(path_)) {}
 Journal::~Journal() { munmap(slots_, file_size); }
 
-std::uint64_t Journal::add(const JournalEntry& entry) {
+Journal::Counter Journal::prepare(const JournalEntry& entry) {
   const std::string text = encode(entry);
   const std::lock_guard lock(mutex_);
   const auto found = known_.find(text);
   Slot* slot = found != known_.end() ? found->second : claim(text);
-  return __atomic_add_fetch(&slot->count, 1, __ATOMIC_RELAXED);
+  return Counter(&slot->count);
 }
 
 Journal::Slot* Journal::claim(const std::string& text) {

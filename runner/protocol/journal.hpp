@@ -19,10 +19,11 @@ struct JournalEntry {
     postponed = 'p',  // the same, for a call that the board accepts, only to fail a later one
     no_code = 'n',    // subject: the file; detail: the code that it has
     used = 'u',       // subject: a capability; call
+    unguarded = 'g',  // the system refused to close managed memory to the CPU
     context = 'x',    // counts the processes that made one
     called = 'k',     // call
     queued = 'q',     // call: a launch or a copy
-    reached = 'h',    // counts the calls that a fault is aimed at
+    reached = 'h',    // counts the calls of the kind that an injected error is aimed at
     injected = 'i',
     overflow = 'o',
   };
@@ -48,8 +49,19 @@ class Journal {
   Journal& operator=(const Journal&) = delete;
   ~Journal();
 
-  // Returns how often all processes have now added this entry.
-  std::uint64_t add(const JournalEntry& entry);
+  // An entry that has its place already. Adding to it takes no lock and allocates nothing, so a signal handler may.
+  class Counter {
+   public:
+    explicit Counter(std::uint64_t* count) : count_(count) {}
+    // Returns how often all processes have now added this entry.
+    std::uint64_t add() const { return __atomic_add_fetch(count_, 1, __ATOMIC_RELAXED); }
+
+   private:
+    std::uint64_t* count_;
+  };
+
+  Counter prepare(const JournalEntry& entry);  // the runner sees it only once something is added
+  std::uint64_t add(const JournalEntry& entry) { return prepare(entry).add(); }
 
   struct Slot;
 

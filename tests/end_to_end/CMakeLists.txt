@@ -4,5 +4,8 @@ find_file(SHAKEDOWN_DRIVER_STUB libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR} ${CU
   PATH_SUFFIXES stubs NO_DEFAULT_PATH)
 target_compile_definitions(end_to_end_tests PRIVATE
   DRIVER_STUB="${SHAKEDOWN_DRIVER_STUB}"
+  AWKWARD_PROGRAM="$<TARGET_FILE:awkward_program>"
+  STATIC_LIBSTDCXX=$<BOOL:${SHAKEDOWN_HAS_STATIC_LIBSTDCXX}>
   CTEST="${CMAKE_CTEST_COMMAND}"
   BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(end_to_end_tests awkward_program)

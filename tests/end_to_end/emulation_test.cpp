@@ -1,21 +1,11 @@
 // Boards and emulation through the real runner and the real injected library, on a scripted driver and CUPTI.
-#include "runner_fixture.hpp"
+#include "scripted_cupti_fixture.hpp"
 
 namespace shakedown {
 namespace {
 
-class Emulation : public RunnerFixture {
+class Emulation : public ScriptedCupti {
  protected:
-  void SetUp() override {
-    use_driver(full_gpu);
-    const std::string cupti = "libcupti.so." + std::to_string(SHAKEDOWN_TOOLKIT_VERSION / 1000);
-    std::filesystem::create_symlink(SCRIPTED_DRIVER_DIR "/libcuda.so.1", path(cupti));
-    environment["LD_LIBRARY_PATH"] += ":" + path("");
-  }
-  Completed exec(Words program) const {
-    program.insert(program.begin(), {runner, "exec", "--as", "jetson-orin-nano", "--json", "exec.json", "--"});
-    return run(program);
-  }
   void expect_no_native_run(const std::string& words) const {
     const Completed completed = exec({DRIVER_USER});
     EXPECT_EQ(completed.code, 125);
@@ -53,7 +43,7 @@ TEST_F(Emulation, ExecCountsOverChildrenAndPassesTheStatusOn) {
   EXPECT_TRUE(std::filesystem::is_empty(path("tmp")));
 }
 
-TEST_F(Emulation, ExecPlantsAFault) {
+TEST_F(Emulation, ExecInjectsAnError) {
   EXPECT_EQ(run({runner, "exec", "--fail", "cuMemAlloc:2", "--", DRIVER_USER}).out, "132 SMs; 0 999 0\n");
   EXPECT_EQ(run({runner, "exec", "--fail", "cuMemAlloc:3", "--", DRIVER_USER}).code, 125);
 }

@@ -13,6 +13,7 @@ target_link_libraries(plain_program PRIVATE CUDA::cudart_static)
 target_link_libraries(plain_program_shared PRIVATE CUDA::cudart)
 
 shakedown_add_gtest(gpu_emulation emulation_test.cpp PROPERTIES TIMEOUT 600)
+target_link_libraries(gpu_emulation_tests PRIVATE shakedown_board)
 add_dependencies(gpu_emulation_tests plain_program plain_program_shared managed_variable)
 target_compile_definitions(gpu_emulation_tests PRIVATE
   PLAIN_PROGRAM="$<TARGET_FILE:plain_program>"

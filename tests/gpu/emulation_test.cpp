@@ -1,8 +1,11 @@
 // This GPU, cut down to each board, under unmodified programs.
+#include <dlfcn.h>
+
 #include <csignal>
 
 #include <shakedown/library.hpp>
 
+#include "board/features.hpp"
 #include "real_gpu.hpp"
 
 namespace shakedown {
@@ -74,9 +77,59 @@ TEST_P(EveryBoard, FailsNothingAndAgreesWithItsPrediction) {
   }
 }
 
+// A sample waives by the same profile that its prediction comes from. This program knows nothing of either.
+TEST_P(EveryBoard, RefusesAPlainProgramWhatItsPredictionWaives) {
+  const std::string native = run({PLAIN_PROGRAM, "calls"}).out;
+  const std::string emulated = exec(GetParam(), {PLAIN_PROGRAM, "calls"}).out;
+  for (const auto& [sample, success] : {std::pair{"managedPrefetch", "prefetch: cudaSuccess"},
+                                        std::pair{"threadBlockCluster", "clusters: cudaSuccess"}}) {
+    const Json list = Json::parse(run({runner, "list", sample, "--as", GetParam(), "--json", "-"}).out);
+    const bool waived = list["samples"][0]["prediction"] == "waived";
+    EXPECT_EQ(occurrences(emulated, success), waived ? 0U : occurrences(native, success)) << sample;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Emulated, EveryBoard,
                          testing::Values("jetson-agx-orin", "jetson-agx-orin@jetpack-6.2", "jetson-orin-nx@jetpack-6.0",
                                          "jetson-orin-nano", "jetson-thor", "wsl2", "gh200", "h100"));
+
+// A call is cancelled by setting its arguments to 0, which the driver must survive.
+TEST_F(Emulated, EveryCallThatCanBeCancelledIsHarmlessWithNullArguments) {
+  const auto call_driver = [](std::string_view name, auto... arguments) {
+    void* function = dlsym(load_library("libcuda.so.1").handle, std::string(name).c_str());
+    return function == nullptr ? -1 : reinterpret_cast<int (*)(decltype(arguments)...)>(function)(arguments...);
+  };
+  void* context = nullptr;
+  ASSERT_EQ(call_driver("cuDevicePrimaryCtxRetain", &context, 0), 0);
+  ASSERT_EQ(call_driver("cuCtxSetCurrent", context), 0);
+  std::vector<std::string_view> calls{"cuLaunchKernel", "cuGraphLaunch", "cuMemsetD8_v2", "cuMemsetD32Async"};
+  for (const Feature& feature : feature_table()) {
+    calls.insert(calls.end(), feature.calls.driver.begin(), feature.calls.driver.end());
+  }
+  for (const std::string_view name : calls) {
+    const std::array<std::uint64_t, 18> zeros{};  // enough for any call's registers and stack
+    const int status = std::apply([&](auto... zero) { return call_driver(name, zero...); }, zeros);
+    const bool is_empty_work = name.substr(0, 8) == "cuMemcpy" || name.substr(0, 8) == "cuMemset";
+    EXPECT_TRUE(status != 0 || is_empty_work) << name;
+  }
+  EXPECT_EQ(call_driver("cuCtxSynchronize"), 0);
+}
+
+// The doctor's trial of a capability really uses it, so the table of features must name one of the trial's calls.
+TEST_F(Emulated, TheAuditSeesEachCapabilityInItsTrial) {
+  start_contexts_quickly();
+  for (const CapabilityRow& row : capability_table()) {
+    const std::string name(row.name);
+    if (row.shown_by_calls)
+      write_program("trials/" + name, "#!/bin/sh\nexec '" BIN_DIR "/helpers/trials' " + name + " \"$@\"\n");
+  }
+  run({runner, "audit", "--samples-dir", "trials", "--device", "0", "--jobs", "4", "--json", "report.json"});
+  EXPECT_GE(results().size(), 14U);
+  for (const Result& result : results()) {
+    EXPECT_TRUE(result.status != Status::failed || result.cause == Cause::inexact_needs) << result.message;
+    EXPECT_THAT(result.message, Not(HasSubstr("never uses it"))) << result.sample;
+  }
+}
 
 TEST_F(Emulated, AsItsOwnCapturedProfileNothingChanges) {
   ASSERT_EQ(run({runner, "boards", "--capture", "mine.json"}).code, 0);
@@ -142,7 +195,7 @@ TEST_F(Emulated, TouchesThatKeepTheRulesGoThrough) {
             "during a capture: 7\n");
 }
 
-TEST_F(Emulated, OtherFaultsReachTheProgramsOwnHandler) {
+TEST_F(Emulated, OtherSegfaultsReachTheProgramsOwnHandler) {
   const Completed completed = on_nano("own-fault");
   EXPECT_EQ(completed.code, 42);
   EXPECT_THAT(completed.err, Not(HasSubstr("touched")));

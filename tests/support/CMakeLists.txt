@@ -1,11 +1,15 @@
-add_library(scripted_driver SHARED scripted_driver.cpp scripted_cupti.cpp scripted_nvml.cpp)
+find_package(Threads REQUIRED)
+
+add_library(scripted_driver SHARED scripted_driver.cpp scripted_calls.cpp scripted_cupti.cpp scripted_nvml.cpp)
 target_link_libraries(scripted_driver PRIVATE ${CMAKE_DL_LIBS})
 shakedown_configure_target(scripted_driver)
 set_target_properties(scripted_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY driver)
 
-add_executable(driver_user driver_user.cpp)
-shakedown_configure_target(driver_user)
-target_link_libraries(driver_user PRIVATE scripted_driver)
+foreach(program driver_user awkward_program)
+  add_executable(${program} ${program}.cpp)
+  shakedown_configure_target(${program})
+  target_link_libraries(${program} PRIVATE scripted_driver Threads::Threads)
+endforeach()
 
 add_library(library_hider MODULE library_hider.cpp)
 shakedown_configure_target(library_hider)

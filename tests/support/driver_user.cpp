@@ -2,12 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-extern "C" {
-int cuInit(unsigned flags);
-int cuDeviceGetAttribute(int* value, int attribute, int device);
-int cuMemAlloc_v2(std::size_t* address, std::size_t bytes);
-int cuMemPrefetchAsync(std::size_t address, std::size_t bytes, int device, void* stream);
-}
+#include "scripted_calls.hpp"
 
 int main(int argc, char** argv) {
   cuInit(0);

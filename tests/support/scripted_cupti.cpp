@@ -2,7 +2,7 @@
 // With `cupti=N` in the script, subscribing returns the error N.
 #include <algorithm>
 #include <array>
-#include <set>
+#include <atomic>
 #include <string_view>
 
 #include "../../runner/inject/cupti.hpp"
@@ -12,17 +12,23 @@ namespace {
 
 namespace cupti = shakedown::cupti;
 
-constexpr std::array<std::string_view, 5> names{"", "cuDeviceGetAttribute", "cuDeviceTotalMem_v2", "cuMemAlloc_v2",
-                                                "cuMemPrefetchAsync"};
+constexpr std::array<std::string_view, 8> names{"",
+                                                "cuDeviceGetAttribute",
+                                                "cuDeviceTotalMem_v2",
+                                                "cuMemAlloc_v2",
+                                                "cuMemPrefetchAsync",
+                                                "cuMemAllocManaged",
+                                                "cuGraphLaunch",
+                                                "cuCtxSynchronize"};
 cupti::Callback callback = nullptr;
 void* user_data = nullptr;
-std::set<std::uint32_t> enabled;
+std::array<std::atomic<bool>, names.size()> enabled{};
 
 }  // namespace
 
 int traced(const char* name, void* arguments, const std::function<int()>& call) {
   const std::uint32_t id = std::find(names.begin(), names.end(), name) - names.begin();
-  if (enabled.count(id) == 0) return call();
+  if (!enabled.at(id)) return call();
   int status = 0;
   cupti::CallbackData data{cupti::entering, name, arguments, &status};
   callback(user_data, cupti::driver_api, id, &data);
@@ -41,7 +47,7 @@ int cuptiSubscribe(void** /*subscriber*/, cupti::Callback given_callback, void* 
 }
 
 int cuptiEnableCallback(std::uint32_t /*enable*/, void* /*subscriber*/, cupti::Domain /*domain*/, std::uint32_t id) {
-  enabled.insert(id);
+  enabled.at(id) = true;
   return 0;
 }
 

@@ -86,17 +86,4 @@ int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
   return traced(__func__, static_cast<void*>(&bytes), [] { return 0; });
 }
 
-// These two only say whether their size is valid.
-int cuMemAlloc_v2(std::size_t* address, std::size_t bytes) {
-  std::array<std::uintptr_t, 2> arguments{reinterpret_cast<std::uintptr_t>(address), bytes};
-  static std::size_t next = 0;
-  *address = next += bytes;
-  return traced(__func__, arguments.data(), [&] { return arguments[1] == 0 ? 1 : 0; });
-}
-
-int cuMemPrefetchAsync(std::size_t address, std::size_t bytes, int /*device*/, void* /*stream*/) {
-  std::array<std::uintptr_t, 2> arguments{address, bytes};
-  return traced(__func__, arguments.data(), [&] { return arguments[1] == 0 ? 1 : 0; });
-}
-
 }  // extern "C"

@@ -6,14 +6,7 @@ add_custom_command(OUTPUT ${fat_binary}
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} DEPENDS ../gpu/managed_variable.cu)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-find_path(SHAKEDOWN_CUPTI_INCLUDE_DIR generated_cuda_meta.h
-  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include NO_DEFAULT_PATH)
-if(NOT SHAKEDOWN_CUPTI_INCLUDE_DIR)
-  list(FILTER sources EXCLUDE REGEX "/cupti_test.cpp$")
-endif()
-
 shakedown_add_gtest(unit ${sources} ${program_cache}/disk_cache.cpp ${fat_binary})
 target_include_directories(unit_tests PRIVATE ${program_cache})
-target_include_directories(unit_tests SYSTEM PRIVATE $<$<BOOL:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>:${SHAKEDOWN_CUPTI_INCLUDE_DIR}>)
 target_compile_definitions(unit_tests PRIVATE FAT_BINARY="${fat_binary}" CUDA_INCLUDE_DIR="${SHAKEDOWN_CUDA_INCLUDE_DIR}")
-target_link_libraries(unit_tests PRIVATE shakedown_commands shakedown_inject shakedown_sample)
+target_link_libraries(unit_tests PRIVATE shakedown_commands shakedown_sample)

@@ -155,7 +155,8 @@ std::optional<int> version_part(std::string_view digits) {
 }  // namespace
 
 const std::vector<CapabilityRow>& capability_table() {
-  static const std::vector<CapabilityRow> table{
+  // This is never freed, since the injected library reads it while a program exits.
+  static const auto& table = *new std::vector<CapabilityRow>{
 #define SHAKEDOWN_CAPABILITY(name, ...) make_row<Capability::name>(#name, __VA_ARGS__),
 #include <shakedown/capabilities.def>
 #undef SHAKEDOWN_CAPABILITY

@@ -3,7 +3,8 @@
 namespace shakedown {
 
 const std::vector<NamedAttribute>& known_attributes() {
-  static const std::vector<NamedAttribute> attributes{
+  // This is never freed, since the injected library reads it while a program exits.
+  static const auto& attributes = *new std::vector<NamedAttribute>{
 #define SHAKEDOWN_ATTRIBUTE(name, ...) {Attribute::name, #name},
 #include <shakedown/attributes.def>
 #undef SHAKEDOWN_ATTRIBUTE

@@ -1,0 +1,30 @@
+// Watches the calls that the table of features names, to refuse them as a board does, or to record them for the audit.
+#pragma once
+
+#include <set>
+
+#include "board/features.hpp"
+#include "inject/handler.hpp"
+#include "protocol/journal.hpp"
+
+namespace shakedown::inject {
+
+class FeatureWatcher : Handler {
+ public:
+  FeatureWatcher(Dispatcher& dispatcher, Journal& journal);
+
+  // Each adds its hooks to the dispatcher.
+  void refuse_as(const DeviceFacts& board);
+  void record_uses();
+
+ private:
+  // Runs `react` before each call that uses `feature`.
+  void watch(const Feature& feature, const DeviceFacts& board, std::function<void(Call&)> react);
+  bool is_exempt(const Event& event);
+
+  Dispatcher& dispatcher_;
+  Journal& journal_;
+  std::set<Handle> exempt_kernels_;
+};
+
+}  // namespace shakedown::inject

@@ -1,0 +1,144 @@
+#include "inject/loaded_code.hpp"
+
+#include <unwind.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <utility>
+
+#include <shakedown/text.hpp>
+
+using FileVisitor = int (*)(dl_phdr_info* file, std::size_t size, void* data);
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's --wrap makes these names
+extern "C" int __real_dl_iterate_phdr(FileVisitor visit, void* data);
+
+namespace shakedown::inject {
+namespace {
+
+std::atomic<LoadedFile*> newest_file{nullptr};  // none is ever freed, since a signal handler may be reading it
+
+Role role_of(const LoadedFile& file) {
+  const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
+  const auto is_any = [&](std::initializer_list<std::string_view> starts) {
+    return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return starts_with(name, start); });
+  };
+  if (file.holds(reinterpret_cast<std::uintptr_t>(&newest_file)) || is_any({"libcupti."})) return Role::interposer;
+  if (is_any({"libcuda."})) return Role::driver;
+  if (is_any({"libc.", "linux-vdso"})) return Role::system;
+  const bool nvidias = is_any({"libcublas", "libcudnn", "libcudss", "libcufft", "libcurand", "libcusolver",
+                               "libcusparse", "libcutensor", "libnccl", "libnpp", "libnvinfer", "libnvjpeg"});
+  return nvidias ? Role::nvidia_library : Role::program;
+}
+
+// Returns our copy of the loader's entry, which it makes if there is none.
+LoadedFile* copy_of(const dl_phdr_info& entry) {
+  std::error_code ignored;
+  const bool is_program = *entry.dlpi_name == '\0';
+  const std::string path = is_program ? std::filesystem::read_symlink("/proc/self/exe", ignored) : entry.dlpi_name;
+  for (LoadedFile* file = newest_file; file != nullptr; file = file->next) {
+    if (file->is_loaded && file->base == entry.dlpi_addr && file->path == path) return file;
+  }
+  auto* file =
+      new LoadedFile{path, Role::program, entry.dlpi_addr, {entry.dlpi_phdr, entry.dlpi_phdr + entry.dlpi_phnum}};
+  file->role = role_of(*file);
+  file->next = newest_file;
+  return newest_file = file;
+}
+
+bool loader_has_changed() {
+  static std::pair<std::uint64_t, std::uint64_t> last_counts;
+  std::pair<std::uint64_t, std::uint64_t> counts;
+  const auto read_counts = [](dl_phdr_info* entry, std::size_t /*size*/, void* out) {
+    *static_cast<decltype(counts)*>(out) = {entry->dlpi_adds, entry->dlpi_subs};
+    return 1;
+  };
+  __real_dl_iterate_phdr(read_counts, &counts);
+  return std::exchange(last_counts, counts) != counts;
+}
+
+// Calls `visit` with each frame's file, or null, and its address, from the innermost outwards while it returns true.
+template <class Visit>
+void for_each_frame(Visit visit) {
+  const auto step = [](_Unwind_Context* frame, void* visitor) {
+    const std::uintptr_t address = _Unwind_GetIP(frame);
+    return (*static_cast<Visit*>(visitor))(file_at(address), address) ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(step, &visit);
+}
+
+}  // namespace
+
+bool LoadedFile::holds(std::uintptr_t address) const {
+  return std::any_of(segments.begin(), segments.end(), [&](const ElfW(Phdr) & segment) {
+    return segment.p_type == PT_LOAD && address - (base + segment.p_vaddr) < segment.p_memsz;
+  });
+}
+
+void refresh_loaded_files() {
+  if (!loader_has_changed()) return;
+  std::vector<LoadedFile*> loaded;
+  const auto collect = [](dl_phdr_info* entry, std::size_t /*size*/, void* files) {
+    static_cast<decltype(loaded)*>(files)->push_back(copy_of(*entry));
+    return 0;
+  };
+  __real_dl_iterate_phdr(collect, &loaded);
+  for (LoadedFile* file = newest_file; file != nullptr; file = file->next) {
+    file->is_loaded = std::find(loaded.begin(), loaded.end(), file) != loaded.end();
+  }
+}
+
+bool called_by_nvidia_library() {
+  refresh_loaded_files();
+  Role caller = Role::program;
+  for_each_frame([&](const LoadedFile* file, std::uintptr_t /*address*/) {
+    caller = file != nullptr ? file->role : Role::program;
+    return caller == Role::interposer || caller == Role::driver;
+  });
+  return caller == Role::nvidia_library;
+}
+
+const LoadedFile* file_at(std::uintptr_t address) {
+  for (const LoadedFile* file = newest_file; file != nullptr; file = file->next) {
+    if (file->is_loaded && file->holds(address)) return file;
+  }
+  return nullptr;
+}
+
+Backtrace trace_callers() {
+  Backtrace trace;
+  int frames_left = 32;
+  for_each_frame([&](const LoadedFile* file, std::uintptr_t address) {
+    if (file != nullptr && trace.file == nullptr && file->role != Role::interposer && file->role != Role::system) {
+      trace.file = file;
+      trace.address = address;
+    }
+    trace.passes_through_driver = file != nullptr && file->role == Role::driver;
+    return !trace.passes_through_driver && --frames_left > 0;
+  });
+  return trace;
+}
+
+}  // namespace shakedown::inject
+
+// The unwinder is linked into this library. Before GCC 12 it finds each frame's file through dl_iterate_phdr, which
+// takes the loader's lock. The linker sends that call here, where our copy of the list answers it.
+extern "C" int __wrap_dl_iterate_phdr(FileVisitor visit, void* data) {
+  using shakedown::inject::LoadedFile;
+  const LoadedFile* file = shakedown::inject::newest_file;
+  if (file == nullptr) return __real_dl_iterate_phdr(visit, data);
+  for (; file != nullptr; file = file->next) {
+    if (!file->is_loaded) continue;
+    dl_phdr_info entry{};
+    entry.dlpi_addr = file->base;
+    entry.dlpi_name = file->path.c_str();
+    entry.dlpi_phdr = file->segments.data();
+    entry.dlpi_phnum = file->segments.size();
+    // This size leaves out the loader's counters, and so turns off the unwinder's cache, which relies on the lock.
+    if (const int stop = visit(&entry, offsetof(dl_phdr_info, dlpi_adds), data)) return stop;
+  }
+  return 0;
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

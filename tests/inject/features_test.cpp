@@ -1,0 +1,200 @@
+// The table of features. Each test goes over all of its rows, so a new row needs no new test.
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include <shakedown/text.hpp>
+
+#include "board/catalog.hpp"
+#include "emulated_driver.hpp"
+#include "protocol/call_name.hpp"
+
+namespace shakedown::inject {
+namespace {
+
+using Kind = JournalEntry::Kind;
+using testing::Contains;
+using testing::ContainsRegex;
+
+std::string toolkit_header(const std::string& name) {
+  std::ostringstream text;
+  text << std::ifstream(CUDA_INCLUDE_DIR "/" + name).rdbuf();
+  return text.str();
+}
+
+// The catalog, and an H100 with each attribute taken away in turn.
+std::vector<DeviceFacts> boards_to_try() {
+  std::vector<DeviceFacts> boards;
+  for (const Profile& profile : all_profiles(BIN_DIR "/boards")) boards.push_back(profile.gpu());
+  const DeviceFacts h100 = board("h100");
+  for (const int driver : {13000, 12090}) {
+    for (const NamedAttribute& known : known_attributes()) {
+      DeviceFacts& lesser = boards.emplace_back(h100);
+      lesser.driver = driver;
+      lesser.attributes[known.attribute] = 0;
+    }
+  }
+  return boards;
+}
+
+// Makes any driver call, with arguments that meet a condition.
+class Caller {
+ public:
+  Caller(EmulatedDriver& driver, Condition condition) : driver_(driver), condition_(condition) {
+    const bool plain_host = condition == Condition::host_pool || condition == Condition::plain_host_pool;
+    pool_.location.type = plain_host ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE;
+    if (condition == Condition::numa_host_pool) pool_.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA;
+    pool_.allocType = static_cast<CUmemAllocationType>(condition == Condition::managed_pool ? 2 : 1);
+    if (condition == Condition::shareable_pool) pool_.handleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+
+    attribute_.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+    attribute_.value.cooperative = condition == Condition::cooperative ? 1 : 0;
+    if (condition == Condition::clusters) {
+      attribute_.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+      attribute_.value.clusterDim = {2, 1, 1};
+    }
+    plane_.srcDevice = volume_.srcDevice = result_;
+  }
+
+  // Returns the status. A copy, or an allocation from a pool, comes after the calls that it needs.
+  int make(const std::string& name) {
+    const bool is_copy = starts_with(name, "cuMemcpy");
+    if (is_copy || name == "cuMemAllocFromPoolAsync") make("cuMemPoolCreate");
+    if (is_copy) make("cuMemAllocFromPoolAsync");
+
+    std::vector<Word> words;
+    for (const CallLayout::Field* field = find_layout(name)->fields; field->name != nullptr; ++field) {
+      words.push_back(argument(name, *field));
+    }
+    PackedCall packed(name, words);
+    const int status = driver_.call(packed);
+    was_invalidated = packed.arguments_that_are_set() == (packed.arguments().has("hStream") ? 1U : 0U);
+    return status;
+  }
+
+  bool was_invalidated = false;
+
+ private:
+  Word argument(const std::string& call, const CallLayout::Field& field) {
+    const auto is = [&](const std::vector<std::string>& names) { return contains(names, field.name); };
+    if (is({"bytesize", "size", "WidthInBytes"})) return condition_ == Condition::over_memory ? 1ULL << 50 : 1;
+    if (is({"poolProps"})) return &pool_;
+    if (is({"location"})) return call == "cuMemAdvise_v2" ? Word(CU_MEM_LOCATION_TYPE_DEVICE) : Word(&pool_.location);
+    if (is({"type"})) return pool_.allocType;
+    if (is({"advice"})) return CU_MEM_ADVISE_SET_ACCESSED_BY;
+    if (is({"attrib"})) return CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    if (is({"value", "val"})) return 1 << 20;
+    if (is({"config"})) return &config_;
+    if (is({"pCopy"})) return contains(call, "3D") ? Word(&volume_) : Word(&plane_);
+    return field.size < sizeof(void*) || is({"Height"}) ? Word(1) : Word(&result_);
+  }
+
+  EmulatedDriver& driver_;
+  Condition condition_;
+  // It holds its own address, so it serves as any result, and as the handle or the address that such a result gives.
+  std::uint64_t result_ = Word(&result_).value;
+  CUmemPoolProps pool_{};
+  CUlaunchAttribute attribute_{};
+  CUlaunchConfig config_{1, 1, 1, 1, 1, 1, 0, nullptr, &attribute_, 1};
+  CUDA_MEMCPY2D plane_{};
+  CUDA_MEMCPY3D volume_{};
+};
+
+bool is_refused_by_this_row(const Feature& feature, const std::string& call, const DeviceFacts& lesser) {
+  if (!feature.is_refused_by(lesser)) return false;
+  EmulatedDriver driver({lesser});
+  Caller caller(driver, feature.condition);
+  if (caller.make(call) != feature.error.number) return false;
+  EXPECT_EQ(caller.was_invalidated, feature.error.number != 0) << call;
+  const JournalEntries entries =
+      entries_of(driver.entries(), feature.error.number != 0 ? Kind::refused : Kind::postponed);
+  return std::any_of(entries.begin(), entries.end(), [&](const JournalEntry& entry) {
+    return entry.subject == feature.name() && entry.call == plain_name(call) &&
+           entry.detail == feature.alternative_on(lesser);
+  });
+}
+
+// This fails for a call whose callback is off, whose decoder can't show the condition, or that an earlier row hides.
+TEST(Features, EveryRowRefusesEachOfItsCallsOnSomeBoard) {
+  const std::vector<DeviceFacts> boards = boards_to_try();
+  for (const Feature& feature : feature_table()) {
+    for (const std::string_view call : feature.calls.driver) {
+      ASSERT_NE(find_layout(call), nullptr) << call << " is not in call_layouts.def";
+      const auto refuses = [&](const DeviceFacts& lesser) {
+        return is_refused_by_this_row(feature, std::string(call), lesser);
+      };
+      EXPECT_TRUE(std::any_of(boards.begin(), boards.end(), refuses))
+          << feature.name() << " never refuses " << call << " where " << condition_text(feature.condition);
+    }
+  }
+}
+
+TEST(Features, TheAuditRecordsEachCallOfEveryCapabilityAndRefusesNone) {
+  for (const Feature& feature : feature_table()) {
+    if (!std::holds_alternative<Capability>(feature.needs)) continue;
+    for (const std::string_view call : feature.calls.driver) {
+      ASSERT_NE(find_layout(call), nullptr) << call;
+      EmulatedDriver driver(auditing);
+      EXPECT_EQ(Caller(driver, feature.condition).make(std::string(call)), 0);
+      EXPECT_THAT(driver.journal(Kind::used), Contains(format("{} {}", feature.name(), plain_name(call))));
+    }
+  }
+}
+
+TEST(Features, ABoardOfWhichNothingIsKnownRefusesNothing) {
+  DeviceFacts unknown;
+  unknown.gpu_count = 0;
+  for (const Feature& feature : feature_table()) EXPECT_FALSE(feature.is_refused_by(unknown)) << feature.name();
+}
+
+TEST(Features, ACapabilityHasARowIfAndOnlyIfCallsShowItsUse) {
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.capability == Capability::second_process) continue;  // the audit counts the processes that make a context
+    const auto is_for_it = [&](const Feature& feature) { return feature.name() == row.name; };
+    EXPECT_EQ(std::any_of(feature_table().begin(), feature_table().end(), is_for_it), row.shown_by_calls) << row.name;
+  }
+}
+
+// Otherwise its rows could never apply to a board of the catalog, and nobody would notice.
+TEST(Features, SomeProfileSaysWhetherItsBoardHasEachCapability) {
+  const std::vector<Profile> profiles = all_profiles(BIN_DIR "/boards");
+  for (const Feature& feature : feature_table()) {
+    const auto* capability = std::get_if<Capability>(&feature.needs);
+    if (capability == nullptr) continue;
+    const auto knows = [&](const Profile& profile) {
+      return row_of(*capability).detect(profile.gpu()).value != Answer::Value::unknown;
+    };
+    EXPECT_TRUE(std::any_of(profiles.begin(), profiles.end(), knows)) << feature.name();
+  }
+}
+
+TEST(Features, ARowNamesTheNewestVersionOfEachOfItsCalls) {
+  for (const Feature& feature : feature_table()) {
+    for (const std::string_view call : feature.calls.driver) {
+      std::string newest(call);
+      for (int version = 2; version < 10; ++version) {
+        const std::string later = format("{}_v{}", plain_name(call), version);
+        if (find_layout(later) != nullptr) newest = later;
+      }
+      EXPECT_THAT(feature.calls.driver, Contains(newest)) << feature.name();
+    }
+  }
+}
+
+TEST(Features, ErrorsAndRuntimeCallsAreTheToolkits) {
+  const std::string errors = toolkit_header("driver_types.h");
+  const std::string functions = toolkit_header("cuda_runtime_api.h");
+  for (const Feature& feature : feature_table()) {
+    EXPECT_NE(feature.source, "") << feature.name();
+    if (feature.condition == Condition::host_access) continue;
+    EXPECT_FALSE(feature.calls.driver.empty()) << feature.name();
+    EXPECT_TRUE(testing::Value(errors, ContainsRegex(format(" {} *= *{},", feature.error.name, feature.error.number))))
+        << feature.error.name;
+    if (CUDA_VERSION < 13000) continue;  // it lacks some of the calls
+    for (const std::string_view call : feature.calls.runtime)
+      EXPECT_TRUE(contains(functions, format(" {}(", call))) << call;
+  }
+}
+
+}  // namespace
+}  // namespace shakedown::inject
