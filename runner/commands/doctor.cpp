@@ -9,6 +9,7 @@
 #include "commands/installation.hpp"
 #include "commands/terminal.hpp"
 #include "doctor/doctor_text.hpp"
+#include "process/children.hpp"
 
 namespace shakedown {
 
@@ -34,11 +35,12 @@ int doctor_command(int argc, const char* const* argv) {
   Terminal terminal;
   terminal.show_progress("Examining this machine...");
   Children children;
-  const Evidence evidence = gather_evidence(children, beside_runner("helpers"), timeout);
-  const std::vector<Finding> findings = diagnose(evidence, line.has("require-gpu") || environment_requires_gpu());
-  terminal.print(doctor_text(evidence, findings));
-  if (json) json->write(doctor_json(evidence, findings));
-  return has_fault(findings) ? exit_failed : exit_passed;
+  Examination examination = examine(children, beside_runner("helpers"), timeout);
+  examination.gpu_required = line.has("require-gpu") || environment_requires_gpu();
+  const Findings findings = diagnose(examination);
+  terminal.print(doctor_text(examination, findings));
+  if (json) json->write(doctor_json(examination, findings));
+  return any_fails(findings) ? exit_failed : exit_passed;
 }
 
 }  // namespace shakedown

@@ -1,26 +1,30 @@
-// From the evidence to causes and cures. These are pure functions.
+// From an examination to causes and cures. These are pure functions, which read nothing from the machine.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "doctor/evidence.hpp"
+#include <shakedown/finding.hpp>
+
+#include "doctor/examination.hpp"
 
 namespace shakedown {
 
 struct Finding {
-  std::string kind;  // as docs/faults.md names it
+  // With no cure given, it has the usual one of its kind.
+  Finding(FindingKind its_kind, std::string its_cause, const std::string& its_cure = "")
+      : kind(its_kind), cause(std::move(its_cause)), cure(its_cure.empty() ? usual_cure(its_kind) : its_cure) {}
+
+  FindingKind kind;
   std::string cause;
   std::string cure;
-  bool is_fault = true;  // if not, it is only worth knowing
+  bool fails = true;  // if not, it is a note: worth knowing, and no reason to fail the machine
 };
 
-std::vector<Finding> diagnose(const Evidence& evidence, bool require_gpu);
-bool has_fault(const std::vector<Finding>& findings);
+using Findings = std::vector<Finding>;
 
-// Its part for a driver that gives no GPU. Empty if the machine has none to give.
-std::vector<Finding> diagnose_start(const Evidence& evidence);
-std::optional<Finding> diagnose_mig(const Evidence& evidence);
+Findings diagnose(const Examination& examination);
+bool any_fails(const Findings& findings);
 
 }  // namespace shakedown

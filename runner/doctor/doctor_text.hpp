@@ -8,7 +8,7 @@
 
 namespace shakedown {
 
-std::string doctor_text(const Evidence& evidence, const std::vector<Finding>& findings);
-std::string doctor_json(const Evidence& evidence, const std::vector<Finding>& findings);
+std::string doctor_text(const Examination& examination, const Findings& findings);
+std::string doctor_json(const Examination& examination, const Findings& findings);
 
 }  // namespace shakedown

@@ -1,4 +1,4 @@
-// The description of a machine.
+// The one description of a machine, as plain data.
 #pragma once
 
 #include <cstddef>
@@ -7,24 +7,37 @@
 #include <vector>
 
 #include <shakedown/capability.hpp>
+#include <shakedown/driver.hpp>
 
-#include "machine/board_info.hpp"
+#include "machine/host_platform.hpp"
+#include "machine/system.hpp"
+#include "machine/telemetry.hpp"
 
 namespace shakedown {
 
 using CapabilityAnswers = std::vector<std::pair<std::string, Answer>>;  // by capability
 
-struct Machine {
+// The driver's reading is a base class so that its list of GPUs is the machine's own, and not a copy.
+struct Machine : private DriverReading {
   std::string host;
   std::string architecture;
-  BoardInfo platform;
-  std::vector<DeviceFacts> devices;
+  HostPlatform platform;
+
+  using DriverReading::devices;
+  const DriverReading& driver() const { return *this; }
+  DriverReading& driver() { return *this; }
   std::string gpu_problem;       // why there are no devices
   bool driver_is_stuck = false;  // it hung or crashed when it was asked
-  std::string emulating;         // a board's name
+
+  // Only the doctor reads these two, and a report doesn't save them.
+  System system;
+  Telemetry telemetry;
+
+  std::string emulating;  // a board's name
   std::vector<std::string> emulation_notes;
-  std::vector<CapabilityAnswers>
-      saved_capabilities;  // of a report that was read: what its writer found, for each device
+
+  // In a report that was read, this holds what the report's writer found for each device.
+  std::vector<CapabilityAnswers> saved_capabilities;
 
   CapabilityAnswers capabilities(std::size_t device) const;
 };

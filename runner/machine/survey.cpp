@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include <shakedown/driver.hpp>
+#include <shakedown/finding.hpp>
 #include <shakedown/json.hpp>
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
@@ -49,7 +50,7 @@ Survey read_survey(const Outcome& outcome) {
   uname(&system);
   survey.machine.host = system.nodename;
   survey.machine.architecture = system.machine;
-  survey.machine.platform = read_board_info();
+  survey.machine.platform = read_host_platform();
 
   survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
   if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
@@ -58,13 +59,16 @@ Survey read_survey(const Outcome& outcome) {
   }
   if (survey.failure) {
     survey.machine.gpu_problem = survey.failure->message;
-    survey.machine.driver_is_stuck = true;
+    survey.machine.driver_is_stuck = outcome.ending.kind != Ending::Kind::not_started;
+    if (survey.machine.driver_is_stuck) {
+      survey.failure->finding = name_of(FindingKind::driver_stuck);
+      survey.failure->cure = usual_cure(FindingKind::driver_stuck);
+    }
     return survey;
   }
   const Json answer = parse_json(outcome.output);
-  answer.at("devices").get_to(survey.machine.devices);
-  survey.driver = {answer.at("state"),   answer.at("detail"),    answer.at("error"),
-                   answer.at("version"), survey.machine.devices, answer.at("library")};
+  survey.machine.driver() = {answer.at("state"),   answer.at("detail"),  answer.at("error"),
+                             answer.at("version"), answer.at("devices"), answer.at("library")};
   answer.at("problem").get_to(survey.machine.gpu_problem);
   return survey;
 }

@@ -3,7 +3,6 @@
 
 #include <optional>
 
-#include <shakedown/driver.hpp>
 #include <shakedown/result.hpp>
 
 #include "machine/machine.hpp"
@@ -13,16 +12,15 @@ namespace shakedown {
 
 struct Survey {
   Machine machine;
-  DriverReading driver;
-  std::optional<Result> failure;  // the driver hung, or crashed the child
+  std::optional<Result> failure;  // the child gave no answer, as when the driver hangs or crashes it
 };
 
 Survey survey_machine(Children& children, double timeout_seconds);  // as it really is
-// Its two halves, for those who run other children beside it.
+// The same in two steps, for a caller that runs other children at the same time: the child to run, and its answer.
 Command survey_command(double timeout_seconds);
 Survey read_survey(const Outcome& outcome);
 
-// Turns that into the machine that programs see under emulation.
+// Turns a real machine into the one that programs see under emulation.
 void emulate(const DeviceFacts& board, Machine& machine);
 
 }  // namespace shakedown

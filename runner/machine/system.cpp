@@ -12,7 +12,7 @@
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
-#include "machine/board_info.hpp"
+#include "machine/host_platform.hpp"
 
 namespace shakedown {
 namespace {
@@ -39,14 +39,10 @@ std::vector<std::string> read_modules() {
   return names;
 }
 
-std::vector<std::string> gpus_for_this_host(const Platform& platform) {
-  std::vector<std::string> addresses;
-  for (const std::string& address : platform.pci_gpus) {
-    std::error_code ignored;
-    const fs::path driver = fs::read_symlink(system_path("/sys/bus/pci/devices/" + address + "/driver"), ignored);
-    if (driver.filename() != "vfio-pci") addresses.push_back(address);
-  }
-  return addresses;
+std::string resolved(const std::string& path) {
+  std::error_code error;
+  const std::string file = fs::canonical(path, error);
+  return error ? path : file;
 }
 
 std::vector<std::string> find_libcudas() {
@@ -83,29 +79,6 @@ std::vector<DeviceNode> find_nodes(const Platform& platform) {
   return nodes;
 }
 
-int scaled_down(const std::string& number, long long divisor) {
-  return static_cast<int>(std::strtoll(number.c_str(), nullptr, 10) / divisor);
-}
-
-TegraGpu read_tegra_gpu() {
-  TegraGpu gpu;
-  for (const std::string& name : system_names_in("/sys/class/devfreq")) {
-    if (!contains(name, ".gpu") && !contains(name, ".ga10b") && !contains(name, "gpu-gpc")) continue;
-    const std::string folder = "/sys/class/devfreq/" + name;
-    gpu.clock_mhz = scaled_down(read_system_line(folder + "/cur_freq"), 1'000'000);
-    for (const std::string& hertz : split(read_system_line(folder + "/available_frequencies"), ' ')) {
-      gpu.top_clock_mhz = std::max(gpu.top_clock_mhz, scaled_down(hertz, 1'000'000));
-    }
-  }
-  for (const std::string& zone : system_names_in("/sys/class/thermal")) {
-    const std::string type = read_system_line("/sys/class/thermal/" + zone + "/type");
-    if (starts_with(type, "gpu") || starts_with(type, "GPU")) {
-      gpu.celsius = std::max(scaled_down(read_system_line("/sys/class/thermal/" + zone + "/temp"), 1000), 0);
-    }
-  }
-  return gpu;
-}
-
 std::optional<std::uint64_t> limit_on(decltype(RLIMIT_AS) resource) {
   rlimit limit{};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
@@ -114,17 +87,15 @@ std::optional<std::uint64_t> limit_on(decltype(RLIMIT_AS) resource) {
 
 }  // namespace
 
-System read_system() {
+System read_system(const Platform& platform, const std::string& libcuda) {
   System system;
-  system.platform = read_platform();
   system.module_version = read_module_version();
   system.modules = read_modules();
-  system.pci_gpus = gpus_for_this_host(system.platform);
   system.module_gpus = system_names_in("/proc/driver/nvidia/gpus");
   system.iommu = !system_names_in("/sys/class/iommu").empty();
+  system.loaded_libcuda = resolved(libcuda);
   system.libcudas = find_libcudas();
-  system.nodes = find_nodes(system.platform);
-  if (system.platform.tegra) system.tegra = read_tegra_gpu();
+  system.nodes = find_nodes(platform);
   system.address_limit = limit_on(RLIMIT_AS);
   system.locked_memory_limit = limit_on(RLIMIT_MEMLOCK);
   for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "CUDA_FORCE_PTX_JIT", "CUDA_INJECTION64_PATH",
@@ -141,12 +112,6 @@ int open_nodes(const std::vector<DeviceNode>& nodes) {
     write_all(STDOUT_FILENO, format("{}\n", descriptor < 0 ? errno : 0));
   }
   return 0;
-}
-
-std::string resolved(const std::string& path) {
-  std::error_code error;
-  const std::string file = fs::canonical(path, error);
-  return error ? path : file;
 }
 
 std::string libcuda_version(const std::string& path) {

@@ -1,7 +1,9 @@
 #include "process/abnormal_end.hpp"
 
+#include <cerrno>
 #include <cstring>
 
+#include <shakedown/finding.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -16,6 +18,7 @@ std::optional<Result> judge_abnormal_end(const Outcome& outcome, const std::stri
       break;
     case Ending::Kind::not_started:
       result.fail(Cause::setup, format("{} could not be started: {}", subject, std::strerror(ending.code)));
+      if (ending.code == EAGAIN) result = setup_failure(FindingKind::process_limit, result.message).result();
       break;
     case Ending::Kind::timed_out:
       result.fail(Cause::timeout, format("{} was still running after {:.1f} s", subject, ending.seconds));

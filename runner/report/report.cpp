@@ -2,7 +2,7 @@
 
 #include <shakedown/json.hpp>
 
-#include "machine/board_json.hpp"
+#include "machine/platform_json.hpp"
 #include "support/bounded_log.hpp"
 
 namespace shakedown {

@@ -1,12 +1,12 @@
 #include "report/saved_report.hpp"
 
-#include "machine/board_json.hpp"
+#include "machine/platform_json.hpp"
 #include "support/document.hpp"
 
 namespace shakedown {
 namespace {
 
-// Reports have gained fields, and others may write them too. So all that can be left out has a default.
+// A report may come from an older version, or from another program. So every field that can be left out has a default.
 class Reader {
  public:
   explicit Reader(const Document& file) : file_(file) {}
@@ -91,6 +91,10 @@ class Reader {
     read(json, "preflight", options.preflight);
     read(json, "require_gpu", options.require_gpu);
     read(json, "require", options.required);
+    // A report saves the timeout that was in force. Only one that differs from the default was the user's choice.
+    const double default_timeout = options.timeout_seconds();
+    read(json, "timeout", options.timeout);
+    if (options.timeout == default_timeout) options.timeout.reset();
   }
 
   // A saved tally adds the results that aren't listed. It can't take a listed one away.

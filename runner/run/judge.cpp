@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <shakedown/finding.hpp>
 #include <shakedown/json.hpp>
 #include <shakedown/text.hpp>
 
@@ -70,7 +71,11 @@ Result judge_foreign(const Outcome& outcome) {
 void apply_demands(const RunOptions& options, Result& result) {
   if (result.status != Status::waived) return;
   const bool no_gpu = contains(result.missing, "gpu");
-  if (no_gpu && options.require_gpu) return result.fail(Cause::setup, "a GPU is required, but " + result.message);
+  if (no_gpu && options.require_gpu) {
+    result.finding = name_of(FindingKind::no_gpu);
+    result.cure = usual_cure(FindingKind::no_gpu);
+    return result.fail(Cause::setup, "a GPU is required, but " + result.message);
+  }
   for (const std::string& name : options.required) {
     if (no_gpu || contains(result.missing, name)) {
       return result.fail(Cause::unexpected_waiver, format("{} is required, but {}", name, result.message));

@@ -1,21 +1,20 @@
 #include "run/preflight.hpp"
 
-#include "run/schedule.hpp"
+#include "run/launcher.hpp"
 
 namespace shakedown {
 
 std::optional<Result> run_preflight(Children& children, const Program& helper, const RunOptions& options,
                                     const Machine& machine) {
   const std::vector<Program> programs{helper};
-  // A run of its own, without the user's demands: those are for the samples.
-  Report trial;
-  trial.options.device = options.device;
-  trial.options.selection.launcher = options.selection.launcher;
-  trial.options.timeout = options.timeout;
-  trial.options.jobs = chosen_devices(options, machine).size();
-  run_jobs(children, plan_jobs(programs, trial.options, machine), trial, {});
-  for (const Result& result : trial.results) {
-    if (result.status == Status::failed) return result;
+  RunOptions plain;  // the user's other options are for the samples
+  plain.device = options.device;
+  plain.selection.launcher = options.selection.launcher;
+  plain.timeout = options.timeout;
+  Launcher launcher(children, plain, machine);
+  const std::vector<Job> jobs = plan_jobs(programs, plain, machine);
+  for (const FinishedJob& finished : run_each(launcher, jobs, jobs.size())) {
+    if (finished.result.status == Status::failed) return finished.result;
   }
   return std::nullopt;
 }

@@ -12,7 +12,7 @@ class Doctor : public RunnerFixture {
   // A healthy node with one GPU.
   void SetUp() override {
     add_sample("trials", R"(case "$arguments" in "$BROKEN "*) ;; *) pass ;; esac
-echo '{"status": "failed", "cause": "cuda_error", "message": "a call gave '"$ERROR"'"}' >"$json"; exit 1)");
+echo '{"status": "failed", "cause": "cuda_error", "message": "it failed", "finding": "'"$FINDING"'"}' >"$json"; exit 1)");
     fs::copy(path("fakes/trials"), path("fakes/preflight"));
     fs::rename(path("fakes"), path("helpers"));
     fs::copy(runner, path("shakedown"));
@@ -58,9 +58,9 @@ echo '{"status": "failed", "cause": "cuda_error", "message": "a call gave '"$ERR
     environment["DENIED_NODE"] = node;
     environment["DENIED_ERRNO"] = std::to_string(error);
   }
-  void break_trial(const std::string& name, const std::string& error) {
+  void break_trial(const std::string& name, const std::string& finding = "") {
     environment["BROKEN"] = name;
-    environment["ERROR"] = error;
+    environment["FINDING"] = finding;
   }
 
   // The output, after checking that these faults, and no others, were found.
@@ -71,7 +71,6 @@ echo '{"status": "failed", "cause": "cuda_error", "message": "a call gave '"$ERR
     const Json saved = read_json("doctor.json");
     for (const Json& finding : saved["findings"]) {
       if (finding["fault"]) found.push_back(finding["kind"]);
-      EXPECT_THAT(read(SOURCE_DIR "/docs/faults.md"), HasSubstr("`" + finding["kind"].get<std::string>() + "`"));
     }
     EXPECT_EQ(found, kinds) << completed.out << completed.err;
     EXPECT_EQ(completed.code, kinds.empty() ? 0 : 1);
@@ -108,7 +107,7 @@ TEST_F(Doctor, NoGpuIsNoFaultUnlessOneIsRequired) {
 
 TEST_F(Doctor, TellsTheCausesOfError35Apart) {
   script("version=11080");
-  break_trial("gpu", "cudaErrorInsufficientDriver");
+  fs::copy(BIN_DIR "/helpers/trials", path("helpers/trials"), fs::copy_options::overwrite_existing);
   EXPECT_THAT(expect({"driver_too_old"}), HasSubstr("for CUDA 11.8"));
   write("empty/libcuda.so.1", "");
   put_first("empty");
@@ -206,22 +205,30 @@ TEST_F(Doctor, CountsTheGpusOnPciAgainstThoseThatCudaSees) {
 }
 
 TEST_F(Doctor, NamesTheCauseOfAFailedTrial) {
-  break_trial("gpu", "cudaErrorNoKernelImageForDevice");
-  expect({"no_kernel_image"});
-  break_trial("gpu", "cudaErrorUnsupportedPtxVersion");
+  break_trial("gpu", "ptx_too_new");
   expect({"ptx_too_new"});
-  break_trial("gpu", "cudaErrorDevicesUnavailable");
-  expect({"claimed_but_broken"});  // in the default mode, the mode is not to blame
-  script("20=3");
-  expect({"compute_mode"});
-  script("");
-  break_trial("host_memory_pools", "cudaErrorInvalidValue");
+  break_trial("host_memory_pools");
   EXPECT_THAT(expect({"claimed_but_broken"}), testing::ContainsRegex("host_memory_pools +yes +no"));
   script("142=0 144=0 count=2");
   expect({});
-  break_trial("peer_access", "wrong values");
+  break_trial("peer_access");
   write("root/sys/class/iommu/dmar0/uevent", "");
   expect({"iommu"});
+}
+
+TEST_F(Doctor, FindsAHelperThatIsMissingOrWontStart) {
+  fs::remove(path("helpers/preflight"));
+  expect({"helper_missing"});
+  write("helpers/preflight", "not a program");
+  expect({"helper_missing"});
+}
+
+TEST_F(Doctor, TakesTheKindOfAFailureFromTheRealTrials) {
+  fs::copy(BIN_DIR "/helpers/trials", path("helpers/trials"), fs::copy_options::overwrite_existing);
+  script("20=2");
+  EXPECT_EQ(occurrences(expect({"compute_mode"}), "nvidia-smi -c DEFAULT"), 1U);
+  script("75=3 76=5");
+  EXPECT_THAT(expect({"no_kernel_image"}), Not(HasSubstr("shakedown doctor")));
 }
 
 TEST_F(Doctor, OutlastsADriverOrATrialThatHangs) {

@@ -1,5 +1,6 @@
 // Each kind of machine, and each need taken away, against the real samples.
 #include <shakedown/library.hpp>
+#include <shakedown/text.hpp>
 
 #include "sandbox.hpp"
 
@@ -20,6 +21,7 @@ class Machine : public Sandbox {
   void expect_setup_failure(const std::string& words, const Words& arguments = {}) {
     const Json result = result_of("vectorAdd", arguments);
     EXPECT_EQ(result["cause"], "setup");
+    EXPECT_THAT(completed.last_line(), HasSubstr("run 'shakedown doctor'"));
     EXPECT_THAT(completed.last_line(), AllOf(StartsWith("FAILED: "), HasSubstr(words)));
   }
 
@@ -48,6 +50,10 @@ class Machine : public Sandbox {
   }
   void add_tegra() {
     write("root/proc/device-tree/compatible", std::string("nvidia,p3701-0005\0nvidia,tegra234\0", 34));
+  }
+
+  Words needs_of(const std::string& sample) const {
+    return Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];
   }
 
   Completed completed;
@@ -83,7 +89,7 @@ TEST_F(Machine, WithGpusHiddenByMistakeFails) {
   for (const auto& [value, script] : {std::pair{"7", "cuInit=!100"}, std::pair{"0,0", "cuInit=!101"}}) {
     use_driver(script);
     environment["CUDA_VISIBLE_DEVICES"] = value;
-    expect_setup_failure(std::string("CUDA_VISIBLE_DEVICES, now '") + value);
+    expect_setup_failure(std::string("CUDA_VISIBLE_DEVICES is '") + value);
   }
 }
 
@@ -94,7 +100,7 @@ TEST_F(Machine, WithDeviceNodesThatCudaCannotReachFailsEvenInAContainer) {
   use_driver("cuInit=!34");
   expect_setup_failure("Take the stub's folder out of LD_LIBRARY_PATH");
   use_driver("cuInit=!100");
-  expect_setup_failure("Start the container again");
+  expect_setup_failure("/dev/nvidia0 exists, but the driver finds no device");
 }
 
 TEST_F(Machine, WithAGpuOnPciAndNoDriverFailsOutsideAContainerOnly) {
@@ -114,7 +120,7 @@ TEST_F(Machine, WithOtherPciDevicesWaives) {
 TEST_F(Machine, WithATegraThatCudaCannotReachFailsOutsideAContainerOnly) {
   add_tegra();
   use_driver("cuInit=!100");
-  expect_setup_failure("groups 'video' and 'render'");
+  expect_setup_failure("Tegra, but the driver finds no device");
   write("root/proc/1/cgroup", "0::/kubepods/burstable/pod1\n");
   expect_no_gpu("finds no device");
 }
@@ -125,13 +131,14 @@ TEST_F(Machine, WithADriverThatWontLoadFails) {
   expect_setup_failure("the driver won't load: " + path("broken/libcuda.so.1"));
 }
 
-TEST_F(Machine, WithADriverThatWontStartFailsWithTheCure) {
-  const std::map<std::string, std::string> cures{
-      {"999", "nvidia_uvm"}, {"802", "fabricmanager"}, {"803", "reboot"}, {"804", "cuda-compat"}};
-  for (const auto& [error, cure] : cures) {
+TEST_F(Machine, WithADriverThatWontStartSaysWhatItsErrorMeans) {
+  const std::map<std::string, std::string> meanings{
+      {"999", "won't answer"}, {"802", "fabricmanager"}, {"803", "reboot"}, {"804", "cuda-compat"}};
+  for (const auto& [error, meaning] : meanings) {
     use_driver("cuInit=!" + error);
     expect_setup_failure("cuInit returned " + error);
-    EXPECT_THAT(completed.last_line(), HasSubstr(cure));
+    EXPECT_THAT(completed.last_line(), HasSubstr(meaning));
+    EXPECT_EQ(read_json("result.json")["error"], std::stoi(error));
   }
 }
 
@@ -204,61 +211,79 @@ TEST_F(Machine, NamesAllMissingNeeds) {
   EXPECT_EQ(result_of("streamingCopyComputeOverlap")["missing"], Json({"device_memory_pools", "host_memory_pools"}));
 }
 
-// What this build and this machine lack can't be given, only taken away.
-Words never_present() {
-  Words names;
-  for (const Need& need : {toolkit(12, 3), toolkit(12, 5), toolkit(13, 0)}) {
-    if (need.answer({}, SHAKEDOWN_TOOLKIT_VERSION).is_no()) names.push_back(need.name());
-  }
-  for (const Need& need : {compute_capability(8, 0), compute_capability(9, 0)}) {
-    if (need.lowest_compute_capability() > BUILT_FOR) names.push_back(need.name());
-  }
-  if (!load_toolkit_library("nvJitLink").installed) names.emplace_back("nvjitlink");
-  if (!load_toolkit_library("nvrtc").installed) names.emplace_back("nvrtc");
-  return names;
+std::string attribute_word(const CapabilityRow& row, int value) {
+  return format("{}={}", static_cast<int>(*row.attribute), value);
 }
 
-TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
-  struct Removal {
-    std::string script;
-    Words needs;
-    const char* hidden_library = nullptr;
-  };
-  const std::vector<Removal> removals{
+// Two GPUs with every capability.
+std::string gpus_with_everything() {
+  std::string script = full_gpu + "count=2 ";
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.attribute) script += attribute_word(row, 1) + " ";
+  }
+  return script;
+}
+
+// A script can't give a library that isn't installed, nor a version above those of this build and the full GPU.
+bool is_never_present(const std::string& name) {
+  for (const CapabilityRow& row : capability_table()) {
+    if (row.name == name) return !row.library.empty() && !load_toolkit_library(std::string(row.library)).installed;
+  }
+  DeviceFacts gpu;
+  gpu.driver = 13000;
+  gpu.attributes = {{Attribute::compute_major, BUILT_FOR / 10}, {Attribute::compute_minor, BUILT_FOR % 10}};
+  return Need::named(name).value().answer(gpu, SHAKEDOWN_TOOLKIT_VERSION).is_no();
+}
+
+struct Removal {
+  std::string script;
+  Words needs;  // that it takes away
+  std::string hidden_library = {};
+};
+
+// Only a capability that is detected by a rule needs a line here. The table gives the others.
+std::vector<Removal> all_removals() {
+  std::vector<Removal> removals{
       {"", {}},
-      {"115=0", {"device_memory_pools", "managed_memory_pools"}},
+      {"115=0", {"managed_memory_pools"}},
+      {"83=0", {"managed_memory_pools"}},
       {"142=0 144=0", {"host_memory_pools"}},
-      {"83=0", {"managed_memory", "managed_memory_pools"}},
       {"119=0", {"memory_pool_ipc"}},
       {"119=8", {"memory_pool_ipc"}},
-      {"19=0", {"mapped_host_memory"}},
-      {"102=0", {"virtual_memory_management"}},
+      {"18=1 89=0", {"memory_ipc", "managed_memory_pools"}},
       {"peers=0", {"peer_access"}},
       {"count=1", {"peer_access", "second_gpu"}},
       {"20=3", {"second_process"}},
-      {"", {"nvrtc"}, "libnvrtc.so"},
-      {"", {"nvjitlink"}, "libnvJitLink.so"},
-      {"95=0", {"cooperative_launch"}},
-      {"120=0", {"cluster_launch"}},
-      {"89=0", {"concurrent_managed_access"}},
   };
-  const Words always_missing = never_present();
+  for (const CapabilityRow& row : capability_table()) {
+    if (!row.library.empty()) removals.push_back({"", {std::string(row.name)}, format("lib{}.so", row.library)});
+    if (!row.attribute) continue;
+    const std::string word = attribute_word(row, 0);
+    if (std::none_of(removals.begin(), removals.end(), [&](const Removal& other) { return other.script == word; })) {
+      removals.push_back({word, {}});
+    }
+    for (Removal& removal : removals) {
+      if (contains(split(removal.script, ' '), word)) removal.needs.emplace_back(row.name);
+    }
+  }
+  return removals;
+}
 
+TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
+  const std::vector<Removal> removals = all_removals();
   for (const std::string& sample : sample_names()) {
-    const Words needs = Json::parse(run({sample_path(sample), "--describe"}).out)["needs"];
+    const Words needs = needs_of(sample);
     std::set<std::string> untested;
     for (const CapabilityRow& row : capability_table()) {
-      if (std::count(needs.begin(), needs.end(), row.name) > 0) untested.emplace(row.name);
+      if (contains(needs, row.name)) untested.emplace(row.name);
     }
     for (const Removal& removal : removals) {
       SCOPED_TRACE(sample + " with " + removal.script);
-      use_driver(full_gpu + "count=2 " + removal.script);
-      if (removal.hidden_library != nullptr) environment["HIDDEN_LIBRARY"] = removal.hidden_library;
-      Words absent = always_missing;
-      absent.insert(absent.end(), removal.needs.begin(), removal.needs.end());
+      use_driver(gpus_with_everything() + removal.script);
+      if (!removal.hidden_library.empty()) environment["HIDDEN_LIBRARY"] = removal.hidden_library;
       Words missing;
       for (const std::string& need : needs) {
-        if (std::count(absent.begin(), absent.end(), need) > 0) missing.push_back(need);
+        if (contains(removal.needs, need) || is_never_present(need)) missing.push_back(need);
       }
       if (missing.empty()) expect_to_start(sample);
       EXPECT_EQ(result_of(sample)["missing"], Json(missing));
@@ -268,17 +293,27 @@ TEST_F(Machine, EachNeedTakenAwayWaivesExactlyTheSamplesThatDeclareIt) {
   }
 }
 
-TEST_F(Machine, JustBelowAVersionThatASampleNeedsWaives) {
-  const std::vector<std::tuple<std::string, std::string, std::string>> cases{
-      {"tensorCoreMatmul", "75=7 76=5", "compute_capability_8_0"},
-      {"threadBlockCluster", "75=8 76=9", "compute_capability_9_0"},
-      {"tmaTensorMap", "75=8 76=9", "compute_capability_9_0"},
-      {"graphConditionalNodes", "version=12020", "driver_12_3"},
-      {"greenContext", "version=12040", "driver_12_5"}};
-  for (const auto& [sample, script, need] : cases) {
-    use_driver(full_gpu + script);
-    EXPECT_EQ(result_of(sample)["missing"].back(), need);
+// The script for the version just below that of a need such as "driver_12_3". Empty for any other kind of need.
+std::string just_below(const std::string& need) {
+  if (const int below = Need::named(need).value().lowest_compute_capability() - 1; below > 0) {
+    return format("75={} 76={}", below / 10, below % 10);
   }
+  const Words parts = split(need, '_');
+  if (parts.size() != 3 || parts[0] != "driver") return "";
+  return format("version={}", 1000 * std::stoi(parts[1]) + 10 * (std::stoi(parts[2]) - 1));
+}
+
+TEST_F(Machine, JustBelowAVersionThatASampleNeedsWaives) {
+  int cases = 0;
+  for (const std::string& sample : sample_names()) {
+    for (const std::string& need : needs_of(sample)) {
+      if (just_below(need).empty()) continue;
+      use_driver(gpus_with_everything() + just_below(need));
+      EXPECT_THAT(result_of(sample)["missing"].get<Words>(), testing::Contains(need)) << sample;
+      ++cases;
+    }
+  }
+  EXPECT_GT(cases, 0);
 }
 
 TEST_F(Machine, ASampleJudgesTheDeviceThatItIsGiven) {

@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <utility>
 
+#include <shakedown/cuda_errors.hpp>
 #include <shakedown/library.hpp>
 #include <shakedown/text.hpp>
 
@@ -11,10 +13,6 @@ namespace shakedown {
 namespace {
 
 using State = DriverReading::State;
-
-constexpr int invalid_value = 1;
-constexpr int stub_library = 34;
-constexpr int no_device = 100;
 
 struct DriverError {
   State state;
@@ -25,13 +23,13 @@ struct DriverError {
 // Calls libcuda by name. CUresult, CUdevice and the enums are all ints, so this needs no CUDA header.
 class Libcuda {
  public:
-  explicit Libcuda(void* handle) : handle_(handle) {}
+  explicit Libcuda(Library library) : library_(std::move(library)) {}
 
   template <class... Arguments>
   int try_call(const char* name, Arguments... arguments) const {
-    void* symbol = dlsym(handle_, name);
-    if (symbol == nullptr) throw DriverError{State::wont_load, format("it has no function {}", name), 0};
-    return reinterpret_cast<int (*)(Arguments...)>(symbol)(arguments...);
+    const auto function = library_.function<int(Arguments...)>(name);
+    if (function == nullptr) throw DriverError{State::wont_load, format("it has no function {}", name), 0};
+    return function(arguments...);
   }
 
   template <class... Arguments>
@@ -48,26 +46,28 @@ class Libcuda {
 
   std::string path() const {
     Dl_info info{};
-    return dladdr(dlsym(handle_, "cuInit"), &info) != 0 ? info.dli_fname : "libcuda.so.1";
+    return dladdr(library_.symbol("cuInit"), &info) != 0 ? info.dli_fname : "libcuda.so.1";
   }
 
  private:
-  void* handle_;
+  Library library_;
 };
 
 std::optional<int> read_attribute(const Libcuda& cuda, int device, Attribute attribute) {
   int value = 0;
   const int number = static_cast<int>(attribute);
   const int error = cuda.try_call("cuDeviceGetAttribute", &value, number, device);
-  if (error == invalid_value) return std::nullopt;  // only this error means that the driver predates it
+  if (error == cuda_error::invalid_value) return std::nullopt;  // only this error means that the driver predates it
   cuda.check(format("cuDeviceGetAttribute({})", number), error);
   return value;
 }
 
-std::string read_uuid(const Libcuda& cuda, int device) {
+// NVML and CUDA_VISIBLE_DEVICES write a MIG instance's UUID with its own prefix. CUDA tells an instance from a whole
+// GPU only by its name, as in "NVIDIA A100-SXM4-40GB MIG 1g.5gb".
+std::string read_uuid(const Libcuda& cuda, int device, const std::string& name) {
   std::array<unsigned char, 16> bytes{};
   cuda.call("cuDeviceGetUuid_v2", bytes.data(), device);
-  std::string text = "GPU";
+  std::string text = contains(name, " MIG ") ? "MIG" : "GPU";
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
     text += format("{:02x}", bytes[i]);
@@ -84,7 +84,7 @@ std::string read_text(const Libcuda& cuda, const char* function, int device) {
 DeviceFacts read_device(const Libcuda& cuda, const std::vector<int>& devices, int device) {
   DeviceFacts gpu;
   gpu.name = read_text(cuda, "cuDeviceGetName", device);
-  gpu.uuid = read_uuid(cuda, device);
+  gpu.uuid = read_uuid(cuda, device, gpu.name);
   gpu.bus_address = read_text(cuda, "cuDeviceGetPCIBusId", device);
   cuda.call("cuDeviceTotalMem_v2", &gpu.memory_bytes, device);
   for (const NamedAttribute& known : known_attributes()) {
@@ -101,8 +101,9 @@ DeviceFacts read_device(const Libcuda& cuda, const std::vector<int>& devices, in
 
 DriverReading read_loaded_driver(const Libcuda& cuda, const Platform& platform) {
   const int started = cuda.try_call("cuInit", 0U);
-  if (started == stub_library) throw DriverError{State::stub, cuda.path(), started};
-  if (started == no_device) throw DriverError{State::no_device, "cuInit returned 100", started};
+  if (started == cuda_error::stub_library) throw DriverError{State::stub, cuda.path(), started};
+  if (started == cuda_error::no_device)
+    throw DriverError{State::no_device, "cuInit returned 100 (CUDA_ERROR_NO_DEVICE)", started};
   cuda.check("cuInit", started);
 
   DriverReading reading;
@@ -130,7 +131,7 @@ DriverReading read_driver(const Platform& platform) {
   if (library.handle == nullptr) {
     return {library.installed ? State::wont_load : State::not_installed, library.error, 0, 0, {}};
   }
-  const Libcuda cuda(library.handle);
+  const Libcuda cuda(library);
   DriverReading reading;
   try {
     reading = read_loaded_driver(cuda, platform);

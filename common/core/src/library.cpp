@@ -4,6 +4,8 @@
 
 namespace shakedown {
 
+void* Library::symbol(const char* name) const { return handle == nullptr ? nullptr : dlsym(handle, name); }
+
 Library load_library(const std::string& soname) {
   if (void* handle = dlopen(soname.c_str(), RTLD_LAZY | RTLD_LOCAL)) return {handle, true, ""};
   const std::string error = dlerror();

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <fstream>
 
+#include <shakedown/cuda_errors.hpp>
+#include <shakedown/finding.hpp>
 #include <shakedown/platform.hpp>
 #include <shakedown/text.hpp>
 
@@ -68,7 +70,13 @@ std::string figures_text(const MemoryFigures& figures) {
       size_text(figures.host_total), size_text(figures.address_used), size_text(figures.largest_range));
 }
 
-std::string address_space_explanation(Request request, const MemoryFigures& figures) {
+Failure shortage_failure(FindingKind kind, const std::string& message, const std::string& facts,
+                         const std::string& cure) {
+  const Cause cause = kind == FindingKind::address_space ? Cause::address_space : Cause::out_of_memory;
+  return Failure(cause, message, facts + cure_line(cure)).with_finding(name_of(kind), cure);
+}
+
+Failure address_space_failure(const std::string& what, Request request, const MemoryFigures& figures) {
   std::string text = "Address space ran out, not memory: ";
   text += figures.address_limit ? format("'ulimit -v' limits each process to {}.\n", size_text(*figures.address_limit))
                                 : "the system gives a process no larger range.\n";
@@ -80,25 +88,26 @@ std::string address_space_explanation(Request request, const MemoryFigures& figu
         "{} here, even for one byte.\n",
         size_text(2 * figures.device_total));
   }
-  text +=
-      figures.address_limit
-          ? "Cure: lift the limit with 'ulimit -v unlimited', in the job's scheduler or container if it is set there.\n"
-          : "Cure: reserve less, and reserve early, before the address space is broken up.\n";
-  if (request == Request::reservation) text += "In your own code, use pools with a maxSize: see cappedMemoryPool.\n";
-  return text;
+  std::string cure = figures.address_limit ? usual_cure(FindingKind::address_space)
+                                           : "Reserve less, and reserve early, before the address space is broken up.";
+  if (request == Request::reservation) cure += "\nIn your own code, use pools with a maxSize: see cappedMemoryPool.";
+  return shortage_failure(FindingKind::address_space, what + ", for want of address space", text, cure);
 }
 
-std::string device_memory_explanation(Request request, const MemoryFigures& figures) {
+Failure device_memory_failure(const std::string& what, Request request, const MemoryFigures& figures) {
+  const auto failure = [&](const char* reason, const std::string& cure) {
+    return shortage_failure(FindingKind::out_of_memory, what + ", for want of device memory",
+                            format("Device memory ran out: {}.\n{}", reason, figures_text(figures)), cure);
+  };
   const bool nearly_full =
       request == Request::context || (figures.device_free && *figures.device_free < figures.device_total / 10);
   if (!nearly_full) {
-    return "Device memory ran out: the request is larger than what is free, or than its pool's maxSize allows.\n" +
-           figures_text(figures) + "Cure: ask for less, or raise the pool's maxSize.\n";
+    return failure("the request is larger than what is free, or than its pool's maxSize allows",
+                   "Ask for less, or raise the pool's maxSize.");
   }
-  return "Device memory ran out: nearly all of it is held, by other processes or by this one.\n" +
-         figures_text(figures) +
-         format("Cure: end what holds it ({} shows that), or use another GPU with --device.\n",
-                figures.integrated ? "'top'" : "'nvidia-smi'");
+  return failure("nearly all of it is held, by other processes or by this one",
+                 format("{} '{}' shows what holds it.", usual_cure(FindingKind::out_of_memory),
+                        figures.integrated ? "top" : "nvidia-smi"));
 }
 
 }  // namespace
@@ -140,25 +149,22 @@ MemoryFigures probe_host_memory() {
 
 Failure explain_out_of_memory(const std::string& what, Request request, const MemoryFigures& figures) {
   const Shortage shortage = find_shortage(request, figures);
-  if (shortage == Shortage::address_space) {
-    return {Cause::address_space, what + ", for want of address space", address_space_explanation(request, figures)};
-  }
-  if (shortage == Shortage::device_memory) {
-    return {Cause::out_of_memory, what + ", for want of device memory", device_memory_explanation(request, figures)};
-  }
-  return {Cause::out_of_memory, what + ", for want of host memory",
-          "Host memory ran out.\n" + figures_text(figures) +
-              "Cure: ask for less, or free some. A container's limit counts too, and WSL2 limits pinned memory.\n"};
+  if (shortage == Shortage::address_space) return address_space_failure(what, request, figures);
+  if (shortage == Shortage::device_memory) return device_memory_failure(what, request, figures);
+  return shortage_failure(FindingKind::out_of_memory, what + ", for want of host memory",
+                          "Host memory ran out.\n" + figures_text(figures),
+                          "Ask for less, or free some. A container's limit counts too, and WSL2 limits pinned memory.");
 }
 
 Failure explain_unavailable(const std::string& what, bool exclusive_mode, const MemoryFigures& figures) {
+  Failure failure(Cause::setup, what + ". See what else uses the GPU, and how much of its memory");
   if (exclusive_mode) {
-    return {Cause::setup, what + ". Another process holds the GPU in exclusive compute mode: wait for it"};
+    failure =
+        setup_failure(FindingKind::compute_mode, what + ". Another process holds the GPU in exclusive compute mode");
+  } else if (figures.device_free && *figures.device_free < context_memory) {
+    failure = explain_out_of_memory(what, Request::context, figures);
   }
-  if (figures.device_free && *figures.device_free < context_memory) {
-    return explain_out_of_memory(what, Request::context, figures);
-  }
-  return {Cause::setup, what + ". See what else uses the GPU, and how much of its memory"};
+  return failure.with_error(cuda_error::device_unavailable);
 }
 
 }  // namespace shakedown

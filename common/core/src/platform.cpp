@@ -34,6 +34,8 @@ std::vector<std::string> find_pci_gpus() {
   std::vector<std::string> gpus;
   for (const std::string& address : system_names_in("/sys/bus/pci/devices")) {
     const std::string folder = "/sys/bus/pci/devices/" + address;
+    std::error_code unbound;
+    if (fs::read_symlink(system_path(folder + "/driver"), unbound).filename() == "vfio-pci") continue;
     // NVIDIA also makes bridges and audio functions; class 03 is a display or 3D controller.
     if (starts_with(read_system_file(folder + "/vendor"), "0x10de") &&
         starts_with(read_system_file(folder + "/class"), "0x03")) {

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <sstream>
 
+#include <shakedown/cuda_errors.hpp>
+#include <shakedown/finding.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -11,43 +13,39 @@ namespace {
 
 using State = DriverReading::State;
 
-Result setup_failure(const std::string& message) { return Failure(Cause::setup, message).result(); }
-
 std::string why_no_gpu(const DriverReading& driver, const Platform& platform) {
   switch (driver.state) {
     case State::hidden:
       return format("CUDA_VISIBLE_DEVICES='{}' hides every GPU", platform.visible_devices.value_or(""));
     case State::stub: return format("{} is the toolkit's stub, not a driver", driver.detail);
-    case State::no_device: return format("the driver finds no device ({})", driver.detail);
+    case State::no_device: return format("the driver finds no device: {}", driver.detail);
     default: return "no NVIDIA driver is installed (libcuda.so.1 was not found)";
   }
 }
 
-std::string cure_for_denied_nodes(const Platform& platform) {
-  if (platform.tegra) return "Add this user to the groups 'video' and 'render', and log in again";
-  if (platform.container) return "Start the container again with its GPUs, and check that /dev/nvidia* open in it";
-  return "Check that the modules nvidia and nvidia_uvm are loaded, and that this user can open /dev/nvidia*";
+// What an error of cuInit means, where its name doesn't make that plain.
+const char* meaning_of(int error) {
+  switch (error) {
+    case cuda_error::system_not_ready:
+      return ". A service that the GPU needs, such as nvidia-fabricmanager, has not made it ready";
+    case cuda_error::driver_mismatch:
+    case cuda_error::no_forward_compatibility:
+      return ". libcuda and the kernel module differ in version, as after an upgrade with no reboot, or with "
+             "cuda-compat";
+    default: return "";
+  }
 }
 
-std::string cure_for(const DriverReading& driver, const Platform& platform) {
-  switch (driver.state) {
-    case State::not_installed:
-      return platform.container ? "Start the container with NVIDIA's runtime, which brings the driver in"
-                                : "Install the NVIDIA driver, or put its folder on the loader's path";
-    case State::stub: return "Take the stub's folder out of LD_LIBRARY_PATH";
-    case State::wont_load: return "Reinstall the NVIDIA driver, or remove that file if it is not the driver's";
-    default: break;
+// A sample names a cure only where the driver's answer leaves one cause. The doctor tells the others apart.
+Failure driver_failure(const std::string& fact, const DriverReading& driver, const Platform& platform) {
+  if (driver.state == State::not_installed) return setup_failure(FindingKind::driver_missing, fact);
+  if (driver.state == State::stub) return setup_failure(FindingKind::stub_library, fact);
+  if (driver.state == State::wont_load) return setup_failure(FindingKind::driver_broken, fact);
+  if (platform.visible_devices && (driver.state == State::no_device || driver.error == cuda_error::invalid_device)) {
+    return setup_failure(FindingKind::visible_devices,
+                         format("{}, and CUDA_VISIBLE_DEVICES is '{}'", fact, *platform.visible_devices));
   }
-  constexpr int invalid_device = 101;
-  if (platform.visible_devices && (driver.state == State::no_device || driver.error == invalid_device)) {
-    return format("Unset CUDA_VISIBLE_DEVICES, now '{}', or make it name each GPU once", *platform.visible_devices);
-  }
-  switch (driver.error) {
-    case 802: return "Start nvidia-fabricmanager, of the driver's exact version";
-    case 803: return "libcuda and the kernel module differ in version: reboot, or finish the driver's upgrade";
-    case 804: return "This GPU can't use a forward-compatibility libcuda: remove cuda-compat, or update the driver";
-    default: return cure_for_denied_nodes(platform);
-  }
+  return {Cause::setup, fact + meaning_of(driver.error)};
 }
 
 // Whether one entry of CUDA_ARCHITECTURES, such as "87-real", might run on the GPU. In doubt the launch decides.
@@ -75,19 +73,21 @@ bool might_have_kernel_image(const Description& sample, const DeviceFacts& gpu) 
 
 std::optional<Result> check_machine(const DriverReading& driver, const Platform& platform, bool require_gpu) {
   if (driver.state == State::ready) return std::nullopt;
-  if (driver.state == State::wont_load) {
-    return setup_failure(format("the driver won't load: {}. {}", driver.detail, cure_for(driver, platform)));
-  }
-  if (driver.state == State::call_failed) {
-    return setup_failure(format("the driver won't answer: {}. {}", driver.detail, cure_for(driver, platform)));
-  }
+  const auto failure = [&](const std::string& fact) {
+    return driver_failure(fact, driver, platform).with_error(driver.error).result();
+  };
+  if (driver.state == State::wont_load) return failure("the driver won't load: " + driver.detail);
+  if (driver.state == State::call_failed) return failure("the driver won't answer: " + driver.detail);
 
   const std::string why = why_no_gpu(driver, platform);
+  const bool hidden = driver.state == State::hidden;
   const std::optional<std::string> sign = sign_of_a_gpu(platform);
-  if (sign && driver.state != State::hidden) {
-    return setup_failure(format("{}, but {}. {}", *sign, why, cure_for(driver, platform)));
+  if (sign && !hidden) return failure(format("{}, but {}", *sign, why));
+  if (require_gpu) {
+    return setup_failure(hidden ? FindingKind::gpus_hidden : FindingKind::no_gpu, "a GPU is required, but " + why)
+        .with_error(driver.error)
+        .result();
   }
-  if (require_gpu) return setup_failure("a GPU is required, but " + why);
   Result waiver;
   waiver.waive({"gpu"}, "gpu is missing: " + why);
   return waiver;
@@ -110,20 +110,34 @@ std::optional<Result> check_device(const Description& sample, const DeviceFacts&
   }
 
   if (gpu.driver / 1000 < sample.build.toolkit / 1000) {
-    return setup_failure(format(
-        "the driver is for CUDA {}, too old for this build with CUDA {}. Update it, or rebuild with a CUDA {} toolkit",
-        version_text(gpu.driver), version_text(sample.build.toolkit), gpu.driver / 1000));
+    return setup_failure(FindingKind::driver_too_old,
+                         format("the driver is for CUDA {}, too old for this build with CUDA {}",
+                                version_text(gpu.driver), version_text(sample.build.toolkit)))
+        .result();
   }
   if (!might_have_kernel_image(sample, gpu)) {
-    return setup_failure(
-        format("no kernel image for {0} (sm_{1}): this build is for {2}. Rebuild with -DCMAKE_CUDA_ARCHITECTURES={1}",
-               gpu.name, gpu.compute_capability(), sample.build.architectures));
+    return setup_failure(FindingKind::no_kernel_image,
+                         format("no kernel image for {} (sm_{}): this build is for {}", gpu.name,
+                                gpu.compute_capability(), sample.build.architectures),
+                         cure_for_missing_kernel_image(gpu, sample.build.toolkit))
+        .result();
   }
   constexpr int prohibited = 2;
   if (gpu.value(Attribute::compute_mode) == prohibited) {
-    return setup_failure("the GPU's compute mode is 'prohibited'. As root, run 'nvidia-smi -c DEFAULT'");
+    return setup_failure(FindingKind::compute_mode, "the GPU's compute mode is 'prohibited'").result();
   }
   return std::nullopt;
+}
+
+std::string cure_for_missing_kernel_image(const DeviceFacts& gpu, int toolkit) {
+  const int architecture = gpu.compute_capability();
+  const std::string rebuild =
+      format("Delete the build folder, and build with -DCMAKE_CUDA_ARCHITECTURES={}", architecture);
+  if (architecture < 50) return "No toolkit that Shakedown builds with supports so old a GPU: use another GPU.";
+  if (architecture < 75 && toolkit >= 13000) {
+    return rebuild + " and a CUDA 12 toolkit, since CUDA 13 dropped Maxwell, Pascal and Volta GPUs.";
+  }
+  return rebuild + ".";
 }
 
 void check_device_index(int device, std::size_t device_count) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <string_view>
 
+#include <shakedown/finding.hpp>
 #include <shakedown/text.hpp>
 
 #include "memory_probe.hpp"
@@ -18,14 +19,13 @@ std::string error_text(cudaError_t status) {
 }
 
 // For the errors that blame the machine or the build rather than the call.
-const char* setup_cure(cudaError_t status) {
+std::optional<FindingKind> finding_for(cudaError_t status) {
   switch (status) {
-    case cudaErrorNoKernelImageForDevice:
-    case cudaErrorUnsupportedPtxVersion:
-      return "This build has no code that this GPU and driver can load: add the GPU to CMAKE_CUDA_ARCHITECTURES";
+    case cudaErrorNoKernelImageForDevice: return FindingKind::no_kernel_image;
+    case cudaErrorUnsupportedPtxVersion: return FindingKind::ptx_too_new;
     case cudaErrorInsufficientDriver:
-    case cudaErrorCallRequiresNewerDriver: return "Update the driver, or build with an older toolkit";
-    default: return nullptr;
+    case cudaErrorCallRequiresNewerDriver: return FindingKind::driver_too_old;
+    default: return std::nullopt;
   }
 }
 
@@ -42,8 +42,8 @@ void check(cudaError_t status, const CallSite& site) {
   const std::string what = format("{} gave {}", site.text(), error_text(status));
   if (status == cudaErrorMemoryAllocation) fail_out_of_memory(what, request_of(site.call));
   if (status == cudaErrorDevicesUnavailable) fail_unavailable(what);
-  if (const char* cure = setup_cure(status)) fail(Cause::setup, format("{}. {}", what, cure));
-  fail(Cause::cuda_error, what);
+  if (const std::optional<FindingKind> kind = finding_for(status)) fail(setup_failure(*kind, what).with_error(status));
+  fail(Failure(Cause::cuda_error, what).with_error(status));
 }
 
 void check_fails(cudaError_t status, cudaError_t expected, const CallSite& site) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include <shakedown/driver_calls.hpp>
-#include <shakedown/library.hpp>
+#include <shakedown/nvml.hpp>
 
 namespace shakedown {
 namespace {
@@ -20,18 +20,11 @@ bool has_context() {
 
 // On a full GPU there is no room for the context that CUDA needs to answer. NVML needs none, where it works at all.
 std::optional<std::uint64_t> free_memory_by_nvml() {
-  struct Memory {
-    unsigned long long total, free, used;
-  };
-  void* nvml = load_library("libnvidia-ml.so.1").handle;
-  if (nvml == nullptr) return std::nullopt;
-  const auto start = reinterpret_cast<int (*)()>(dlsym(nvml, "nvmlInit_v2"));
-  const auto find = reinterpret_cast<int (*)(const char*, void**)>(dlsym(nvml, "nvmlDeviceGetHandleByUUID"));
-  const auto ask = reinterpret_cast<int (*)(void*, Memory*)>(dlsym(nvml, "nvmlDeviceGetMemoryInfo"));
-  if (start == nullptr || find == nullptr || ask == nullptr) return std::nullopt;
-  void* device = nullptr;
-  Memory memory{};
-  if (start() != 0 || find(probed_gpu.uuid.c_str(), &device) != 0 || ask(device, &memory) != 0) return std::nullopt;
+  if (nvml::init() != nvml::Status::success) return std::nullopt;
+  nvml::Device device = nullptr;
+  nvml::Memory memory{};
+  if (nvml::get_by_uuid(probed_gpu.uuid.c_str(), &device) != nvml::Status::success) return std::nullopt;
+  if (nvml::get_memory(device, &memory) != nvml::Status::success) return std::nullopt;
   return memory.free;
 }
 
@@ -72,7 +65,11 @@ MemoryFigures probe_memory(Request request) {
 void set_gpu_to_probe(const DeviceFacts& gpu) { probed_gpu = gpu; }
 
 void fail_out_of_memory(const std::string& what, Request request) {
-  fail(explain_out_of_memory(what, request, probe_memory(request)));
+  fail(explain_out_of_memory(what, request, probe_memory(request)).with_error(cudaErrorMemoryAllocation));
+}
+
+void fail_bad_alloc() {
+  fail(explain_out_of_memory("an allocation threw std::bad_alloc", Request::host, probe_memory(Request::host)));
 }
 
 void fail_unavailable(const std::string& what) {

@@ -6,12 +6,14 @@
 #include <new>
 
 #include <shakedown/driver.hpp>
+#include <shakedown/finding.hpp>
 #include <shakedown/json.hpp>
 #include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
 
 #include "arguments.hpp"
+#include "lesson_verdict.hpp"
 #include "memory_probe.hpp"
 
 namespace shakedown {
@@ -31,23 +33,23 @@ void call_lesson(Lesson lesson, Run& run) {
     CUDA_CHECK(cudaGetLastError());  // a launch that nobody checked; the synchronize would not report it
     CUDA_CHECK(cudaDeviceSynchronize());
   } catch (const std::bad_alloc&) {
-    fail_out_of_memory("an allocation threw std::bad_alloc", Request::host);
+    fail_bad_alloc();
   }
 }
 
 Result run_lesson(Lesson lesson, Run& run) {
-  Result result;
+  LessonRecord record;
   try {
     call_lesson(lesson, run);
-    result.pass();
-    if (run.values_compared() == 0) result.fail(Cause::no_verdict, "the lesson compared no values with a reference");
   } catch (const Failure& failure) {
-    result = failure.result();
+    record.thrown_failure = failure;
   } catch (const std::exception& error) {
-    result.fail(Cause::crash, format("the lesson threw: {}", error.what()));
+    record.exception = error.what();
   }
-  // Later errors mostly follow from the first, which a destructor or the lesson may have kept from getting here.
-  if (const std::optional<Failure> first = first_failure()) result = first->result();
+  record.values_compared = run.values_compared();
+  record.first_failure = first_failure();
+
+  Result result = judge_lesson(record);
   result.metrics = run.metrics();
   result.timelines = run.timelines();
   return result;
@@ -70,7 +72,9 @@ Result decide_and_run(const Description& sample, const Arguments& arguments, Les
   const Platform platform = read_platform();
   DriverReading driver = read_driver(platform);
   if (driver.error == cudaErrorMemoryAllocation) {
-    return explain_out_of_memory(driver.detail, Request::context, probe_host_memory()).result();
+    return explain_out_of_memory(driver.detail, Request::context, probe_host_memory())
+        .with_error(driver.error)
+        .result();
   }
   if (std::optional<Result> verdict = check_machine(driver, platform, arguments.require_gpu)) return *verdict;
   check_device_index(arguments.settings.device, driver.devices.size());
@@ -106,7 +110,7 @@ int give_verdict(const Description& sample, const Arguments& arguments, Lesson l
   const auto start = std::chrono::steady_clock::now();
   Result result = decide_and_run(sample, arguments, lesson);
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  if (result.cause == Cause::setup) result.message += ". For more, run 'shakedown doctor'";
+  refer_to_doctor(result);
   result.sample = sample.name;
   result.device = arguments.settings.device;
 

@@ -9,6 +9,13 @@ struct Library {
   void* handle = nullptr;  // never closed
   bool installed = false;  // true with no handle: it is there and won't load
   std::string error;
+
+  // Null if the library is not loaded, or has no such function.
+  template <class Signature>
+  Signature* function(const char* name) const {
+    return reinterpret_cast<Signature*>(symbol(name));
+  }
+  void* symbol(const char* name) const;
 };
 
 Library load_library(const std::string& soname);

@@ -10,7 +10,7 @@ namespace shakedown {
 
 struct Platform {
   std::vector<std::string> device_nodes;  // NVIDIA's, as "/dev/nvidia0"
-  std::vector<std::string> pci_gpus;      // bus addresses
+  std::vector<std::string> pci_gpus;      // bus addresses, except of GPUs that are set aside for virtual machines
   bool tegra = false;
   bool container = false;
   bool wsl = false;

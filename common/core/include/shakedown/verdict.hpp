@@ -1,4 +1,4 @@
-// Decides, before any work starts, whether a sample runs. This is the only source of waivers.
+// Decides, before any work starts, whether a sample runs. A sample's own waivers all come from here.
 #pragma once
 
 #include <optional>
@@ -14,6 +14,9 @@ namespace shakedown {
 // Each returns the verdict that stops the sample, or nothing if it may go on.
 std::optional<Result> check_machine(const DriverReading& driver, const Platform& platform, bool require_gpu);
 std::optional<Result> check_device(const Description& sample, const DeviceFacts& gpu);
+
+// `toolkit` is the version that made the build.
+std::string cure_for_missing_kernel_image(const DeviceFacts& gpu, int toolkit);
 
 // Throws a UsageError if the machine has no such device.
 void check_device_index(int device, std::size_t device_count);

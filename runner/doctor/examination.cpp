@@ -1,11 +1,13 @@
-#include "doctor/evidence.hpp"
+#include "doctor/examination.hpp"
 
 #include <algorithm>
 #include <chrono>
 
+#include <shakedown/finding.hpp>
 #include <shakedown/text.hpp>
 
-#include "run/schedule.hpp"
+#include "machine/survey.hpp"
+#include "run/launcher.hpp"
 
 namespace shakedown {
 namespace {
@@ -28,68 +30,66 @@ Program trial_program(const std::string& name, const std::string& helpers_folder
   return program;
 }
 
-void run_trials(Children& children, const std::vector<Program>& programs, double timeout, Evidence& evidence) {
-  const Machine& machine = evidence.survey.machine;
-  Report run;
-  run.options.timeout = timeout;
+void run_trials(Children& children, const std::vector<Program>& programs, double timeout, Examination& examination) {
+  const Machine& machine = examination.machine;
+  RunOptions options;
+  options.timeout = timeout;
   // Each takes a context, of some 300 MiB, which a small board has room for only a few of.
-  run.options.jobs = std::clamp<std::size_t>(machine.devices.front().memory_bytes >> 31, 2, 6);
+  const auto at_once = std::clamp<std::size_t>(machine.devices.front().memory_bytes >> 31, 2, 6);
 
-  std::vector<Job> jobs = plan_jobs(programs, run.options, machine);
+  std::vector<Job> jobs = plan_jobs(programs, options, machine);
   const auto is_pointless = [&](const Job& job) {
-    const Result* first = evidence.trial("gpu", job.device);
+    const Result* first = examination.trial("gpu", job.device);
     const std::optional<Need> need = Need::named(job.program->name);
     return (first != nullptr && first->status != Status::passed) ||
            (need && need->answer(machine.devices[job.device], SHAKEDOWN_TOOLKIT_VERSION).is_no());
   };
   jobs.erase(std::remove_if(jobs.begin(), jobs.end(), is_pointless), jobs.end());
-  run_jobs(children, jobs, run, {});
-  evidence.trials.insert(evidence.trials.end(), run.results.begin(), run.results.end());
+  Launcher launcher(children, options, machine);
+  for (FinishedJob& finished : run_each(launcher, jobs, at_once)) {
+    Result& result = finished.result;
+    if (!finished.could_start && result.finding.empty()) result.finding = name_of(FindingKind::helper_missing);
+    examination.trials.push_back(std::move(result));
+  }
 }
 
 // A plain kernel first. Where that fails, all the others would fail the same way.
-void try_capabilities(Children& children, const std::string& helpers_folder, double timeout, Evidence& evidence) {
-  run_trials(children, {trial_program("gpu", helpers_folder)}, timeout, evidence);
+void try_capabilities(Children& children, const std::string& helpers_folder, double timeout, Examination& examination) {
+  run_trials(children, {trial_program("gpu", helpers_folder)}, timeout, examination);
   std::vector<Program> others{trial_program(reservations_trial, helpers_folder)};
   for (const CapabilityRow& row : capability_table()) {
     if (row.capability != Capability::gpu) others.push_back(trial_program(std::string(row.name), helpers_folder));
   }
-  run_trials(children, others, timeout, evidence);
+  run_trials(children, others, timeout, examination);
 }
 
 }  // namespace
 
-const Result* Evidence::trial(const std::string& name, int device) const {
+const Result* Examination::trial(const std::string& name, int device) const {
   const auto found = std::find_if(trials.begin(), trials.end(), [&](const Result& result) {
     return result.sample == name && result.device == device;
   });
   return found == trials.end() ? nullptr : &*found;
 }
 
-NvmlGpu Evidence::readings_of(const DeviceFacts& gpu) const {
-  const auto found =
-      std::find_if(nvml.gpus.begin(), nvml.gpus.end(), [&](const NvmlGpu& known) { return known.uuid == gpu.uuid; });
-  NvmlGpu readings = found == nvml.gpus.end() ? NvmlGpu{} : *found;
-  if (!readings.clock_mhz && system.tegra.clock_mhz > 0) readings.clock_mhz = system.tegra.clock_mhz;
-  if (!readings.celsius && system.tegra.celsius > 0) readings.celsius = system.tegra.celsius;
-  return readings;
-}
-
-Evidence gather_evidence(Children& children, const std::string& helpers_folder, std::optional<double> timeout) {
+Examination examine(Children& children, const std::string& helpers_folder, std::optional<double> timeout) {
   const auto start = std::chrono::steady_clock::now();
   const auto gpus = static_cast<double>(std::max<std::size_t>(read_platform().pci_gpus.size(), 1));
   const double deadline = timeout.value_or(seconds_for_each_gpu * gpus);
 
-  Evidence evidence;
+  Examination examination;
   const std::vector<Outcome> outcomes =
       children.run_all({survey_command(deadline), {{}, print_nvml, deadline, true}}, 2);
-  evidence.survey = read_survey(outcomes[0]);
-  evidence.nvml = nvml_from_text(outcomes[1].output);
-  evidence.system = read_system();  // only now, since the driver makes the nodes that are missing as it starts
-  try_nodes(children, evidence.survey.failure ? seconds_to_open_nodes : deadline, evidence.system.nodes);
-  if (!evidence.survey.machine.devices.empty()) try_capabilities(children, helpers_folder, deadline, evidence);
-  evidence.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return evidence;
+  Survey survey = read_survey(outcomes[0]);
+  examination.survey_failure = std::move(survey.failure);
+  Machine& machine = examination.machine = std::move(survey.machine);
+  machine.telemetry = read_telemetry(outcomes[1].output);
+  // The system is read only now, since the driver makes the nodes that are missing as it starts.
+  machine.system = read_system(machine.platform, machine.driver().library);
+  try_nodes(children, examination.survey_failure ? seconds_to_open_nodes : deadline, machine.system.nodes);
+  if (!examination.machine.devices.empty()) try_capabilities(children, helpers_folder, deadline, examination);
+  examination.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return examination;
 }
 
 }  // namespace shakedown

@@ -3,20 +3,20 @@
 
 #include <string>
 
+#include <shakedown/platform.hpp>
+
 namespace shakedown {
 
-// Text is empty where the machine doesn't say.
-struct BoardInfo {
+// Adds the board's identity to what a sample knows of its platform. Text is empty where the machine doesn't say.
+struct HostPlatform : Platform {
   std::string model;
   std::string l4t;         // "36.4.3"
   std::string power_mode;  // a Jetson's: "MAXN_SUPER (2)"
-  bool container = false;
-  bool wsl = false;
 
   std::string text() const;
 };
 
-BoardInfo read_board_info();
+HostPlatform read_host_platform();
 
 // The first line of a file below $SHAKEDOWN_SYSROOT, without the newline or NUL that ends it.
 std::string read_system_line(const std::string& path);

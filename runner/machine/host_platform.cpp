@@ -1,9 +1,8 @@
-#include "machine/board_info.hpp"
+#include "machine/host_platform.hpp"
 
 #include <array>
 #include <cstdio>
 
-#include <shakedown/platform.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -48,7 +47,7 @@ std::string read_system_line(const std::string& path) {
   return text.substr(0, text.find_first_of(std::string_view("\n\0", 2)));
 }
 
-std::string BoardInfo::text() const {
+std::string HostPlatform::text() const {
   std::vector<std::string> parts;
   if (!model.empty()) parts.push_back(model);
   if (!l4t.empty()) parts.push_back("L4T " + l4t);
@@ -58,9 +57,6 @@ std::string BoardInfo::text() const {
   return join(parts, ", ");
 }
 
-BoardInfo read_board_info() {
-  const Platform platform = read_platform();
-  return {read_model(), read_l4t(), read_power_mode(), platform.container, platform.wsl};
-}
+HostPlatform read_host_platform() { return {read_platform(), read_model(), read_l4t(), read_power_mode()}; }
 
 }  // namespace shakedown

@@ -1,0 +1,45 @@
+// The kinds of finding, which samples and the doctor share, so that each cure is written once.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <shakedown/result.hpp>
+
+namespace shakedown {
+
+enum class FindingKind {
+#define SHAKEDOWN_FINDING(name, ...) name,
+#include <shakedown/findings.def>
+#undef SHAKEDOWN_FINDING
+};
+
+struct FindingRow {
+  FindingKind kind;
+  std::string_view name;
+  std::string_view meaning;
+  std::string_view cure;
+};
+
+const std::vector<FindingRow>& finding_table();
+std::string name_of(FindingKind kind);
+std::string usual_cure(FindingKind kind);
+std::optional<FindingKind> finding_named(std::string_view name);
+
+// A failure that blames the machine or the build. Its message is the fact and then the cure, by default the usual one.
+Failure setup_failure(FindingKind kind, const std::string& fact, std::string cure = "");
+
+// Ends the message of a setup failure with the advice to run the doctor.
+void refer_to_doctor(Result& result);
+
+// The line that ends a failure's explanation.
+std::string cure_line(const std::string& cure);
+
+// What a failure says went wrong, without the advice that the three functions above add.
+std::string fact_of(const Result& result);
+
+std::string with_full_stop(const std::string& text);
+
+}  // namespace shakedown

@@ -1,0 +1,96 @@
+#include "run/launcher.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "protocol/attachment.hpp"
+#include "run/foreign.hpp"
+#include "run/judge.hpp"
+
+namespace shakedown {
+namespace {
+
+// Reads just past the limit, and never waits: the sample may have left anything there, a pipe too.
+std::optional<std::string> read_result_file(const std::string& path) {
+  const Descriptor descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  if (fstat(descriptor.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  std::string text(result_file_limit + 1, '\0');
+  text.resize(static_cast<std::size_t>(std::max<ssize_t>(read(descriptor.get(), text.data(), text.size()), 0)));
+  return text;
+}
+
+}  // namespace
+
+Result result_for(const Job& job, Result result) {
+  result.sample = job.program->name;
+  result.device = job.device;
+  result.attempt = job.attempt;
+  result.by_exit_code = job.program->foreign;
+  result.known_failure.clear();  // that is for the user to say, not the sample
+  return result;
+}
+
+void Launcher::start(const Job& job) {
+  const std::size_t id = next_id_++;
+  children_.start(id, command_for(job, id));
+  running_.push_back(job);
+  ids_.push_back(id);
+}
+
+std::vector<FinishedJob> Launcher::wait(std::chrono::milliseconds limit) {
+  std::vector<FinishedJob> finished;
+  for (const auto& [id, outcome] : children_.wait(limit)) {
+    const auto place = std::find(ids_.begin(), ids_.end(), id) - ids_.begin();
+    const Job job = running_[place];
+    running_.erase(running_.begin() + place);
+    ids_.erase(ids_.begin() + place);
+
+    Result result = job.program->foreign ? judge_foreign(outcome) : judge(outcome, read_result_file(result_file(id)));
+    const JournalEntries journal = read_journal(journal_file(id));
+    if (job.program->injection) demand_attachment(journal, result);
+    for (const std::string& file : {result_file(id), journal_file(id)}) unlink(file.c_str());
+    finished.push_back(
+        {job, result_for(job, std::move(result)), journal, outcome.ending.kind != Ending::Kind::not_started});
+  }
+  return finished;
+}
+
+Command Launcher::command_for(const Job& job, std::size_t id) const {
+  Command command;
+  std::vector<std::string>& argv = command.argv = options_.selection.launcher;
+  argv.push_back(job.program->path);
+  argv.insert(argv.end(), job.program->arguments.begin(), job.program->arguments.end());
+  command.timeout_seconds = options_.timeout_seconds();
+  command.environment = native_environment();
+  if (job.program->injection) command.environment = job.program->injection->prepare(journal_file(id));
+  if (job.program->foreign) {
+    command.folder = std::filesystem::path(job.program->path).parent_path();
+    put_gpu_first(machine_, job.device, command.environment);
+    return command;
+  }
+  argv.insert(argv.end(), {"--device", std::to_string(job.device), "--json", result_file(id)});
+  if (options_.bench) argv.emplace_back("--bench");
+  if (options_.require_gpu) argv.emplace_back("--require-gpu");
+  return command;
+}
+
+std::string Launcher::result_file(std::size_t id) const { return scratch_.file(std::to_string(id) + ".json"); }
+std::string Launcher::journal_file(std::size_t id) const { return scratch_.file(std::to_string(id) + ".journal"); }
+
+std::vector<FinishedJob> run_each(Launcher& launcher, std::vector<Job> waiting, std::size_t at_once) {
+  std::vector<FinishedJob> finished;
+  while (!waiting.empty() || !launcher.running().empty()) {
+    const std::optional<std::size_t> next = next_job(waiting, launcher.running());
+    if (next && launcher.running().size() < at_once) {
+      launcher.start(waiting[*next]);
+      waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(*next));
+    } else {
+      for (FinishedJob& job : launcher.wait(std::chrono::seconds(1))) finished.push_back(std::move(job));
+    }
+  }
+  return finished;
+}
+
+}  // namespace shakedown

@@ -1,0 +1,52 @@
+// Starts jobs as child processes, and judges each when it ends.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <vector>
+
+#include "process/children.hpp"
+#include "process/scratch_folder.hpp"
+#include "run/plan.hpp"
+
+namespace shakedown {
+
+struct FinishedJob {
+  Job job;
+  Result result;
+  JournalEntries journal = {};  // empty unless the program had an injection
+  bool could_start = true;
+};
+
+// A job's result, under the job's own name, device and attempt, whatever its program claimed.
+Result result_for(const Job& job, Result result);
+
+class Launcher {
+ public:
+  Launcher(Children& children, const RunOptions& options, const Machine& machine)
+      : children_(children), options_(options), machine_(machine) {}
+
+  void start(const Job& job);
+  const std::vector<Job>& running() const { return running_; }
+
+  // Returns the jobs that have ended, which may be none. Throws Interrupted.
+  std::vector<FinishedJob> wait(std::chrono::milliseconds limit);
+
+ private:
+  Command command_for(const Job& job, std::size_t id) const;
+  std::string result_file(std::size_t id) const;
+  std::string journal_file(std::size_t id) const;
+
+  Children& children_;
+  const RunOptions& options_;
+  const Machine& machine_;
+  std::vector<Job> running_;
+  std::vector<std::size_t> ids_;  // of the running jobs, in the same order
+  std::size_t next_id_ = 0;
+  ScratchFolder scratch_;
+};
+
+// Runs each job once, at most `at_once` at a time, with no report. They are returned in the order in which they ended.
+std::vector<FinishedJob> run_each(Launcher& launcher, std::vector<Job> waiting, std::size_t at_once);
+
+}  // namespace shakedown

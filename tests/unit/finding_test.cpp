@@ -1,0 +1,80 @@
+// The table of findings, and the fields that a failure carries.
+#include <driver_types.h>
+
+#include <fstream>
+#include <set>
+
+#include <gmock/gmock.h>
+
+#include <shakedown/check.hpp>
+#include <shakedown/cuda_errors.hpp>
+#include <shakedown/finding.hpp>
+#include <shakedown/out_of_memory.hpp>
+#include <shakedown/text.hpp>
+#include <shakedown/verdict.hpp>
+
+namespace shakedown {
+namespace {
+
+TEST(Findings, TheManualHasExactlyTheTablesRows) {
+  std::set<std::string> rows;
+  std::ifstream manual(SOURCE_DIR "/docs/faults.md");
+  for (std::string line; std::getline(manual, line);) {
+    if (starts_with(line, "| `")) rows.insert(line);
+  }
+  for (const FindingRow& finding : finding_table()) {
+    const std::string row = format("| `{}` | {} | {} |", finding.name, finding.meaning, finding.cure);
+    EXPECT_EQ(rows.erase(row), 1U) << "docs/faults.md needs this row:\n" << row;
+  }
+  EXPECT_THAT(rows, testing::IsEmpty()) << "findings.def doesn't have these";
+}
+
+TEST(Findings, ErrorsHaveTheRuntimesNumbers){
+#define EXPECT_NUMBER(name, number, real) EXPECT_EQ(cuda_error::name, cudaError##real);
+    SHAKEDOWN_CUDA_ERRORS(EXPECT_NUMBER)}
+
+TEST(Findings, TheFactOfAFailureLeavesOutItsAdvice) {
+  Result with_cure = setup_failure(FindingKind::stub_library, "it is a stub").result();
+  Result without_cure = Failure(Cause::setup, "it won't answer").result();
+  for (Result* result : {&with_cure, &without_cure}) refer_to_doctor(*result);
+  EXPECT_EQ(with_cure.message, "it is a stub. " + with_cure.cure + " For more, run 'shakedown doctor'");
+  EXPECT_EQ(fact_of(with_cure), "it is a stub.");
+  EXPECT_EQ(fact_of(without_cure), "it won't answer.");
+
+  const Result shortage = explain_out_of_memory("a call", Request::host, {}).result();
+  EXPECT_EQ(shortage.finding, "out_of_memory");
+  EXPECT_EQ(shortage.explanation, fact_of(shortage) + "Cure: " + shortage.cure + "\n");
+}
+
+TEST(Findings, ADriverThatWontStartGivesItsErrorAndOnlyACertainKind) {
+  using State = DriverReading::State;
+  const Platform with_gpu{{"/dev/nvidia0"}, {}, false, false, false, {}};
+  const auto failure = [&](State state, int error) {
+    return *check_machine({state, "", error, 0, {}}, with_gpu, false);
+  };
+  EXPECT_EQ(failure(State::stub, 34).finding, "stub_library");
+  EXPECT_EQ(failure(State::not_installed, 0).cure, usual_cure(FindingKind::driver_missing));
+  EXPECT_EQ(failure(State::call_failed, 804).error, 804);
+  EXPECT_EQ(failure(State::call_failed, 804).finding, "");
+}
+
+TEST(Findings, AFailedCallGivesItsErrorAndItsKind) {
+  const auto failure = [](cudaError_t status) {
+    try {
+      CUDA_CHECK(status);
+    } catch (const Failure& thrown) {
+      return thrown.result();
+    }
+    return Result();
+  };
+  for (const auto& [status, kind] : {std::pair{cudaErrorNoKernelImageForDevice, "no_kernel_image"},
+                                     {cudaErrorUnsupportedPtxVersion, "ptx_too_new"},
+                                     {cudaErrorInsufficientDriver, "driver_too_old"},
+                                     {cudaErrorIllegalAddress, ""}}) {
+    EXPECT_EQ(failure(status).error, status);
+    EXPECT_EQ(failure(status).finding, kind);
+  }
+}
+
+}  // namespace
+}  // namespace shakedown

@@ -1,0 +1,91 @@
+// Holds our declarations of NVML against the toolkit's nvml.h. Most of that is done as this file compiles.
+#include <cstddef>
+#include <type_traits>
+
+#include <gtest/gtest.h>
+
+#include <shakedown/nvml.hpp>
+#include <shakedown/platform.hpp>
+
+#if __has_include(<nvml.h>)
+#include <nvml.h>
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // older drivers have only the older functions
+#endif
+
+namespace shakedown::nvml {
+namespace {
+
+TEST(Nvml, AFunctionThatIsAbsentIsAnError) {
+  constexpr Function<Status()> absent{"nvmlNoSuchFunction"};
+  EXPECT_EQ(absent(), library().handle == nullptr ? Status::library_not_found : Status::function_not_found);
+}
+
+#ifdef NVML_API_VERSION
+
+// The type in nvml.h for which one of ours stands.
+template <class Ours>
+struct Real {
+  using Type = Ours;
+};
+template <class Ours>
+struct Real<Ours*> {
+  using Type = typename Real<Ours>::Type*;
+};
+template <class Returned, class... Parameters>
+struct Real<Returned(Parameters...)> {
+  using Type = typename Real<Returned>::Type(typename Real<Parameters>::Type...);
+};
+#define STANDS_FOR(ours, real)                                                   \
+  static_assert(sizeof(ours) == sizeof(real) && alignof(ours) == alignof(real)); \
+  template <>                                                                    \
+  struct Real<ours> {                                                            \
+    using Type = real;                                                           \
+  }
+STANDS_FOR(Status, nvmlReturn_t);
+STANDS_FOR(Device, nvmlDevice_t);
+STANDS_FOR(Clock, nvmlClockType_t);
+STANDS_FOR(Sensor, nvmlTemperatureSensors_t);
+STANDS_FOR(Memory, nvmlMemory_t);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
+#define EXPECT_SIGNATURE(name, symbol, parameters) \
+  EXPECT_TRUE((std::is_same_v<Real<Status parameters>::Type, decltype(::symbol)>)) << #symbol;
+#define EXPECT_FIELD(ours, field, real_field)                                                               \
+  EXPECT_TRUE((std::is_same_v<Real<decltype(ours::field)>::Type, decltype(Real<ours>::Type::real_field)>)); \
+  EXPECT_EQ(offsetof(ours, field), offsetof(Real<ours>::Type, real_field))
+// NOLINTEND(bugprone-macro-parentheses)
+#define EXPECT_CONSTANT(ours, real) EXPECT_EQ(static_cast<long long>(ours), static_cast<long long>(real))
+
+TEST(Nvml, FunctionsHaveTheHeadersSignatures){SHAKEDOWN_NVML_FUNCTIONS(EXPECT_SIGNATURE)}
+
+TEST(Nvml, StructsHaveTheHeadersLayouts) {
+  EXPECT_FIELD(Memory, total, total);
+  EXPECT_FIELD(Memory, free, free);
+  EXPECT_FIELD(Memory, used, used);
+}
+
+TEST(Nvml, ConstantsHaveTheHeadersValues) {
+  EXPECT_CONSTANT(Status::success, NVML_SUCCESS);
+  EXPECT_CONSTANT(Status::driver_not_loaded, NVML_ERROR_DRIVER_NOT_LOADED);
+  EXPECT_CONSTANT(Status::library_not_found, NVML_ERROR_LIBRARY_NOT_FOUND);
+  EXPECT_CONSTANT(Status::function_not_found, NVML_ERROR_FUNCTION_NOT_FOUND);
+  EXPECT_CONSTANT(Status::gpu_is_lost, NVML_ERROR_GPU_IS_LOST);
+  EXPECT_CONSTANT(Status::version_mismatch, NVML_ERROR_LIB_RM_VERSION_MISMATCH);
+  EXPECT_CONSTANT(Clock::sm, NVML_CLOCK_SM);
+  EXPECT_CONSTANT(Clock::memory, NVML_CLOCK_MEM);
+  EXPECT_CONSTANT(Sensor::die, NVML_TEMPERATURE_GPU);
+  EXPECT_CONSTANT(text_size, NVML_DEVICE_UUID_V2_BUFFER_SIZE);
+}
+
+#else
+
+TEST(Nvml, DeclarationsMatchTheHeader) {
+  constexpr const char* why = "this toolkit has no nvml.h: install the package cuda-nvml-dev, and build again";
+  ASSERT_EQ(environment_text("SHAKEDOWN_REQUIRE_TOOLS"), "") << why;
+  GTEST_SKIP() << why;
+}
+
+#endif
+
+}  // namespace
+}  // namespace shakedown::nvml
