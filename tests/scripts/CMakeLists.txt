@@ -1,7 +1,8 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(driver $<TARGET_FILE_DIR:scripted_driver>)
 add_test(NAME Build.ChoosesArchitectures COMMAND ${CMAKE_COMMAND} -P ${here}/architectures_test.cmake)
-set_tests_properties(Build.ChoosesArchitectures PROPERTIES LABELS scripts TIMEOUT 60)
+add_test(NAME Build.EnforcesTheLayers COMMAND ${CMAKE_COMMAND} -P ${here}/layers_test.cmake)
+set_tests_properties(Build.ChoosesArchitectures Build.EnforcesTheLayers PROPERTIES LABELS scripts TIMEOUT 60)
 
 if(NOT CMAKE_CROSSCOMPILING)  # these load the scripted driver into programs for this machine
   add_test(NAME Build.QuickstartInstallsTheRightThings COMMAND bash ${here}/quickstart_test.sh ${driver})
