@@ -7,6 +7,7 @@
 #include "commands/commands.hpp"
 #include "commands/emulation_options.hpp"
 #include "commands/reported_run.hpp"
+#include "commands/run_setup.hpp"
 
 namespace shakedown {
 namespace {
@@ -15,7 +16,7 @@ void audit_samples(const CommandLine& line, ReportedRun& run, Children& children
   Report& report = run.report;
   Injection watching = injection_for("");
   watching.audit = true;
-  std::vector<Program> programs = run.find_programs_and_gpus(children);
+  std::vector<Program> programs = find_programs_and_gpus(children, report);
   for (Program& program : programs) program.injection = watching;
   const std::vector<Job> jobs = plan_jobs(programs, report.options, report.machine);
 
@@ -57,9 +58,9 @@ int audit_command(int argc, const char* const* argv) {
     Terminal().print(line.help());
     return exit_passed;
   }
-  RunOptions options = read_run_options(line);
-  options.command = "audit";
-  ReportedRun run(line, options, argv[0]);
+  ReportedRun run(line, argv[0]);
+  run.report.options = read_run_options(line);
+  run.report.options.command = "audit";
   return run.perform([&](Children& children) { audit_samples(line, run, children); });
 }
 

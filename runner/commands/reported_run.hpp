@@ -1,4 +1,4 @@
-// What `run` and `audit` share: options, the survey of the machine, progress on the console, and the report's files.
+// What `run` and `audit` share: progress on the console, and the report's files.
 #pragma once
 
 #include <chrono>
@@ -13,19 +13,15 @@
 
 namespace shakedown {
 
-// With the options that `read_run_options` reads.
-CommandLine running_command_line(const std::string& program, const std::string& summary);
-RunOptions read_run_options(const CommandLine& line);
-
 class ReportedRun {
  public:
-  ReportedRun(const CommandLine& line, RunOptions options, const std::string& runner);
+  // Construct it before anything else can fail or hang, and only then fill in `report.options`.
+  ReportedRun(const CommandLine& line, const std::string& runner);
 
   // Calls `steps`, saves and prints the report however they end, and returns the exit code.
   int perform(const std::function<void(Children&)>& steps);
 
   // The steps, in their order.
-  std::vector<Program> find_programs_and_gpus(Children& children);
   void begin(std::size_t planned);
   void add(const Result& result);  // of one of the runner's own checks
   void run(Children& children, const std::vector<Job>& jobs, Observer::Review review);

@@ -5,6 +5,7 @@
 #include "commands/emulation_options.hpp"
 #include "commands/installation.hpp"
 #include "commands/reported_run.hpp"
+#include "commands/run_setup.hpp"
 #include "formats/journal_text.hpp"
 #include "machine/survey.hpp"
 #include "process/command_words.hpp"
@@ -72,7 +73,8 @@ RunOptions read_options(const CommandLine& line) {
 
 class RunCommand {
  public:
-  RunCommand(const CommandLine& line, const std::string& runner) : run_(line, read_options(line), runner) {
+  RunCommand(const CommandLine& line, const std::string& runner) : run_(line, runner) {
+    report_.options = read_options(line);
     if (!options_.as.empty()) injection_ = injection_for(options_.as);
     if (!options_.known_failures.empty()) known_failures_ = read_known_failures(options_.known_failures);
     if (!options_.expect.empty()) {
@@ -87,7 +89,7 @@ class RunCommand {
  private:
   void run_samples(Children& children) {
     if (injection_) emulate(*injection_->board, report_.machine);  // so that even a report that ends here says so
-    std::vector<Program> programs = run_.find_programs_and_gpus(children);
+    std::vector<Program> programs = find_programs_and_gpus(children, report_);
     if (injection_) emulate(*injection_->board, report_.machine);
     for (Program& program : programs) {
       program.injection = injection_;

@@ -3,6 +3,7 @@
 #include <shakedown/json.hpp>
 
 #include "machine/platform_json.hpp"
+#include "report/run_options_json.hpp"
 #include "support/bounded_log.hpp"
 
 namespace shakedown {
@@ -25,36 +26,6 @@ void trim_for(std::size_t report_size, Result& result) {
   result.message = shortened(result.message, 300);
   result.explanation = result.explanation.substr(0, std::min<std::size_t>(result.explanation.find('\n'), 200));
   if (report_size >= room_for_failure_logs) result.metrics = {};
-}
-
-template <class T>
-Json value_or(const std::optional<T>& value, const Json& fallback) {
-  return value ? Json(*value) : fallback;
-}
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json options_json(const RunOptions& options) {
-  return {{"command", options.command},
-          {"as", text_or_null(options.as)},
-          {"samples_dir", options.selection.samples_dir},
-          {"foreign", options.selection.foreign},
-          {"foreign_args", text_or_null(options.selection.foreign_args)},
-          {"launcher", options.selection.launcher},
-          {"patterns", options.selection.patterns},
-          {"exclude", options.selection.excludes},
-          {"timeout", options.timeout_seconds()},
-          {"jobs", options.jobs},
-          {"device", value_or(options.device, "all")},
-          {"repeat", value_or(options.repeat, options.duration ? Json() : Json(1))},
-          {"duration", value_or(options.duration, Json())},
-          {"expect", text_or_null(options.expect)},
-          {"speed_tolerance", options.speed_tolerance},
-          {"known_failures", text_or_null(options.known_failures)},
-          {"bench", options.bench},
-          {"preflight", options.preflight},
-          {"require_gpu", options.require_gpu},
-          {"require", options.required}};
 }
 
 Json tallies_json(const std::map<SampleOnDevice, Tally>& tallies) {

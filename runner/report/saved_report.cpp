@@ -1,6 +1,7 @@
 #include "report/saved_report.hpp"
 
 #include "machine/platform_json.hpp"
+#include "report/run_options_json.hpp"
 #include "support/document.hpp"
 
 namespace shakedown {
@@ -16,12 +17,12 @@ class Reader {
     Report report;
     for (const Json& result : file_.list(root, "results")) report.results.push_back(file_.as<Result>(result));
     read_machine(file_.object(root, "machine"), report.machine);
-    read_options(optional_object(root, "options"), report.options);
+    report.options = options_from_json(file_, optional_object(root, "options"));
     read_tallies(report);
-    read(root, "complete", report.complete);
-    read(root, "time", report.time);
-    read(root, "seconds", report.seconds);
-    read(root, "notes", report.notes);
+    file_.read(root, "complete", report.complete);
+    file_.read(root, "time", report.time);
+    file_.read(root, "seconds", report.seconds);
+    file_.read(root, "notes", report.notes);
     report.planned = file_.get_or(root, "planned", report.results.size());
     report.version = file_.get_or<std::string>(optional_object(root, "versions"), "shakedown", "?");
     report.toolkit = file_.get_or<std::string>(optional_object(root, "versions"), "toolkit", "?");
@@ -34,14 +35,6 @@ class Reader {
   }
 
  private:
-  template <class T>
-  void read(const Json& parent, const char* name, T& value) const {
-    value = file_.get_or(parent, name, value);
-  }
-  template <class T>
-  void read(const Json& parent, const char* name, std::optional<T>& value) const {
-    if (has(parent, name)) value = file_.as<T>(parent[name]);
-  }
   static bool has(const Json& parent, const char* name) { return parent.contains(name) && !parent[name].is_null(); }
   const Json& optional_object(const Json& parent, const char* name) const {
     return has(parent, name) ? file_.object(parent, name) : nothing_;
@@ -56,7 +49,7 @@ class Reader {
       const std::string word = file_.text(entry.value(), "answer");
       Answer answer;
       if (word == "yes" || word == "no") answer.value = word == "yes" ? Answer::Value::yes : Answer::Value::no;
-      read(entry.value(), "evidence", answer.evidence);
+      file_.read(entry.value(), "evidence", answer.evidence);
       answers.emplace_back(entry.key(), answer);
     }
     return answers;
@@ -64,37 +57,15 @@ class Reader {
 
   void read_machine(const Json& json, Machine& machine) const {
     machine.host = file_.text(json, "host");
-    read(json, "architecture", machine.architecture);
-    read(json, "platform", machine.platform);
-    read(json, "gpu_problem", machine.gpu_problem);
-    read(json, "emulating", machine.emulating);
-    read(json, "emulation_notes", machine.emulation_notes);
+    file_.read(json, "architecture", machine.architecture);
+    file_.read(json, "platform", machine.platform);
+    file_.read(json, "gpu_problem", machine.gpu_problem);
+    file_.read(json, "emulating", machine.emulating);
+    file_.read(json, "emulation_notes", machine.emulation_notes);
     for (const Json& device : optional_list(json, "devices")) {
       machine.devices.push_back(file_.as<DeviceFacts>(device));
       machine.saved_capabilities.push_back(capabilities(device));
     }
-  }
-
-  void read_options(const Json& json, RunOptions& options) const {
-    read(json, "command", options.command);
-    read(json, "as", options.as);
-    read(json, "foreign", options.selection.foreign);
-    read(json, "foreign_args", options.selection.foreign_args);
-    read(json, "launcher", options.selection.launcher);
-    read(json, "samples_dir", options.selection.samples_dir);
-    options.selection.default_dir = !options.selection.foreign;  // where the samples were is no use on another machine
-    read(json, "repeat", options.repeat);
-    read(json, "duration", options.duration);
-    read(json, "expect", options.expect);
-    read(json, "speed_tolerance", options.speed_tolerance);
-    read(json, "bench", options.bench);
-    read(json, "preflight", options.preflight);
-    read(json, "require_gpu", options.require_gpu);
-    read(json, "require", options.required);
-    // A report saves the timeout that was in force. Only one that differs from the default was the user's choice.
-    const double default_timeout = options.timeout_seconds();
-    read(json, "timeout", options.timeout);
-    if (options.timeout == default_timeout) options.timeout.reset();
   }
 
   // A saved tally adds the results that aren't listed. It can't take a listed one away.

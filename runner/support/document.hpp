@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -46,6 +47,15 @@ class Document {
   T get_or(const Json& parent, const std::string& name, const T& fallback) const {
     const auto found = parent.find(name);
     return found == parent.end() || found->is_null() ? fallback : as<T>(*found);
+  }
+  // Each leaves `value` as it is if the field is missing or null.
+  template <class T>
+  void read(const Json& parent, const std::string& name, T& value) const {
+    value = get_or(parent, name, value);
+  }
+  template <class T>
+  void read(const Json& parent, const std::string& name, std::optional<T>& value) const {
+    if (parent.contains(name) && !parent[name].is_null()) value = as<T>(parent[name]);
   }
 
  private:

@@ -1,0 +1,22 @@
+// What `run` and `audit` both do before the first sample: read their options, and find the programs and the GPUs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <shakedown/command_line.hpp>
+
+#include "process/children.hpp"
+#include "report/report.hpp"
+#include "run/discover.hpp"
+
+namespace shakedown {
+
+// With the options that `read_run_options` reads.
+CommandLine running_command_line(const std::string& program, const std::string& summary);
+RunOptions read_run_options(const CommandLine& line);
+
+// Returns the programs that `report.options` selects, and fills in `report.machine`.
+std::vector<Program> find_programs_and_gpus(Children& children, Report& report);
+
+}  // namespace shakedown
