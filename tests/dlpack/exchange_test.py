@@ -1,5 +1,6 @@
 """Exchanges tensors both ways between dlpackExchange's own code and the framework named in $FRAMEWORK."""
 
+import ctypes
 import gc
 import itertools
 import os
@@ -43,6 +44,42 @@ class Legacy:
 
     def __dlpack__(self, stream=None):
         return self.source.__dlpack__(stream=stream)
+
+
+class Versioned(ctypes.Structure):
+    """The start of DLManagedTensorVersioned."""
+
+    _fields_ = (
+        ("version", ctypes.c_uint32 * 2),
+        ("manager_ctx", ctypes.c_void_p),
+        ("deleter", ctypes.c_void_p),
+        ("flags", ctypes.c_uint64),
+        ("data", ctypes.c_void_p),
+        ("device_type", ctypes.c_int32),
+    )
+
+    @classmethod
+    def inside(cls, capsule):
+        get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+        return cls.from_address(get_pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned"))
+
+
+class Relabelled:
+    """A producer that lends host memory under another device type, or with other flags."""
+
+    def __init__(self, device_type=1, flags=0):
+        self.source = Tensor(MATRIX.tobytes(), "float32", [MATRIX.size], [1], on_gpu=False)
+        self.device_type, self.flags = device_type, flags
+
+    def __dlpack_device__(self):
+        return (self.device_type, 0)
+
+    def __dlpack__(self, **options):
+        self.options = options
+        capsule = self.source.__dlpack__(**options)
+        managed = Versioned.inside(capsule)
+        managed.device_type, managed.flags = self.device_type, self.flags
+        return capsule
 
 
 class Exchange(unittest.TestCase):
@@ -117,8 +154,34 @@ class Exchange(unittest.TestCase):
         del capsules
         self.assertEqual(ours.loans, 0)
 
+    def test_we_use_pinned_memory(self):
+        pinned = Relabelled(device_type=3)
+        with Borrowed(pinned) as ours:
+            ours.scale(2)
+        with Borrowed(pinned.source) as theirs:
+            self.assertEqual(theirs.read(), (2 * MATRIX).ravel().tolist())
+
+    @unittest.skipUnless(hasattr(framework, "make_managed"), "this framework has no managed memory")
+    def test_we_use_managed_memory(self):
+        theirs = framework.make_managed(MATRIX)
+        with Borrowed(theirs) as ours:
+            ours.scale(2)
+        np.testing.assert_array_equal(framework.values(theirs), 2 * MATRIX)
+
+    def test_we_ask_for_no_copy_and_change_none(self):
+        copied = Relabelled(flags=2)
+        with Borrowed(copied) as ours:
+            self.assertIs(copied.options["copy"], False)
+            self.assertEqual(ours.read(), MATRIX.ravel().tolist())
+            self.assertRaisesRegex(BufferError, "is a copy", ours.scale, 2)
+
+    def test_an_empty_tensor_has_no_address(self):
+        capsule = our_tensor(VIEWS["empty"], "float32").__dlpack__(max_version=(1, 0))
+        self.assertIsNone(Versioned.inside(capsule).data)
+
     def test_refusals_name_their_cause(self):
         self.assertRaisesRegex(BufferError, "dtype", Borrowed, framework.make(MATRIX, "int32"))
+        self.assertRaisesRegex(BufferError, "neither on the host", Borrowed, Relabelled(device_type=7))
         with Borrowed(our_tensor(VIEWS["whole"], "float32", read_only=True)) as ours:
             self.assertRaisesRegex(BufferError, "read-only", ours.scale, 2)
         self.assertRaisesRegex(BufferError, "given back", ours.read)

@@ -84,6 +84,10 @@ class CuPy(Framework):
     def make(self, values, dtype):
         return self.cupy.asarray(values.astype(dtype))
 
+    def make_managed(self, values):
+        with self.cupy.cuda.using_allocator(self.cupy.cuda.malloc_managed):
+            return self.cupy.asarray(values)
+
     def from_dlpack(self, tensor):
         return self.cupy.from_dlpack(tensor)
 

@@ -61,7 +61,10 @@ bool is_known(DLDataType dtype) {
   return dtype.lanes == 1 && (is_float || (dtype.code == kDLBfloat && dtype.bits == 16));
 }
 
+bool is_host(DLDevice device) { return device.device_type == kDLCPU || device.device_type == kDLCUDAHost; }
+
 bool is_current_gpu(DLDevice device) {
+  if (device.device_type == kDLCUDAManaged) return true;  // managed memory belongs to no one GPU
   if (device.device_type != kDLCUDA) return false;
   int current = 0;
   CUDA_CHECK(cudaGetDevice(&current));
@@ -77,6 +80,7 @@ Borrowed::Borrowed(DLManagedTensorVersioned* managed, cudaStream_t stream)
     throw std::invalid_argument("DLPack major version " + to_string(managed->version.major) + " is unknown");
   }
   read_only_ = (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+  is_copy_ = (managed->flags & DLPACK_FLAG_BITMASK_IS_COPIED) != 0;
   accept(managed->dl_tensor);
 }
 
@@ -99,7 +103,7 @@ void Borrowed::accept(const DLTensor& tensor) {
     throw std::invalid_argument(to_string(tensor.ndim) + " dimensions are outside the limit of 0 to 8");
   }
   on_gpu_ = is_current_gpu(tensor.device);
-  if (!on_gpu_ && tensor.device.device_type != kDLCPU) {
+  if (!on_gpu_ && !is_host(tensor.device)) {
     throw std::invalid_argument("the tensor is neither on the host nor on the current GPU");
   }
 
@@ -132,6 +136,7 @@ std::vector<float> Borrowed::read() const {
 
 void Borrowed::scale(float factor) const {
   if (read_only_) throw std::invalid_argument("the tensor is read-only");
+  if (is_copy_) throw std::invalid_argument("the tensor is a copy: its producer would never see the change");
   for (int d = 0; d < layout_.dimensions; ++d) {
     const bool broadcast = layout_.count > 0 && layout_.shape[d] > 1 && layout_.strides[d] == 0;
     if (broadcast) throw std::invalid_argument("the tensor is a broadcast: its elements share memory");

@@ -21,8 +21,9 @@ struct Layout {
   int64_t count = 1;
 };
 
-// Takes float32, float16 and bfloat16, on the host or on the current GPU. What it can't take, or may not do, it refuses
-// with std::invalid_argument. Taken or refused, the tensor's deleter is called exactly once.
+// Takes float32, float16 and bfloat16, in host memory (pinned or not), in managed memory or on the current GPU. What it
+// can't take, or may not do, it refuses with std::invalid_argument. Taken or refused, the tensor's deleter is called
+// exactly once.
 class Borrowed {
  public:
   // `stream` is the one that was named to the producer. All work on the tensor goes there.
@@ -44,6 +45,7 @@ class Borrowed {
   Layout layout_;
   bool on_gpu_ = false;
   bool read_only_ = false;
+  bool is_copy_ = false;
 };
 
 }  // namespace consumer

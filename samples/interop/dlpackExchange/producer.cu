@@ -1,5 +1,6 @@
 #include "producer.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <shakedown/resources.hpp>
@@ -27,8 +28,9 @@ Managed* make_loan(const Tensor& tensor, cudaStream_t consumer_stream) {
   order_after_producer(tensor, consumer_stream);
   auto* loan = new Loan<Managed>{tensor};
   DLTensor& view = loan->managed.dl_tensor;
-  view.data = tensor.memory.get();
-  view.byte_offset = tensor.byte_offset;
+  const bool empty = std::count(tensor.shape.begin(), tensor.shape.end(), 0) > 0;
+  view.data = empty ? nullptr : tensor.memory.get();  // DLPack asks for null where there are no elements
+  view.byte_offset = empty ? 0 : tensor.byte_offset;
   view.device = tensor.device;
   view.dtype = tensor.dtype;
   view.ndim = static_cast<int32_t>(tensor.shape.size());

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include <shakedown/compat.hpp>
 #include <shakedown/resources.hpp>
 
 #include "../consumer.hpp"

@@ -124,9 +124,10 @@ class Borrowed:
     _handle: int | None = None
 
     def __init__(self, source: SupportsDLPack) -> None:
+        # Host memory has no streams. For managed memory, None names the legacy default stream, which we then use.
         stream = _consumer_stream() if source.__dlpack_device__()[0] == CUDA else None
         try:
-            capsule = source.__dlpack__(stream=stream, max_version=(1, 0))
+            capsule = source.__dlpack__(stream=stream, max_version=(1, 0), copy=False)
         except TypeError:  # a producer from before DLPack 1.0
             capsule = source.__dlpack__(stream=stream)
         self._handle = _borrowed_new(capsule, stream)
