@@ -3,9 +3,14 @@
 //   LTO            each part stops at intermediate code. The linker inlines the function, and optimizes the whole
 #include <shakedown/driver_calls.hpp>
 #include <shakedown/nvjitlink_calls.hpp>
-#include <shakedown/nvrtc_calls.hpp>
+#include <shakedown/nvrtc_architecture.hpp>
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
+
+nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle linker, size_t* size);
+nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle linker, char* ptx);
+SHAKEDOWN_BIND_NVJITLINK(nvJitLinkGetLinkedPtxSize);
+SHAKEDOWN_BIND_NVJITLINK(nvJitLinkGetLinkedPtx);
 
 constexpr sd::SizeOption elements{"elements", "numbers to scramble", /*quick*/ 100'003, /*bench*/ 1 << 23};
 const auto sample = sd::Sample("Link device code at run time, with link-time optimization (LTO)")
@@ -57,10 +62,12 @@ void print_errors(nvJitLinkHandle linker) {
   std::printf("%s\n", log.c_str());
 }
 
-std::string compile_and_link(int compute_capability, bool lto) {
+// The result is machine code. With `to_ptx`, LTO stops at PTX instead, which the driver compiles for the GPU.
+std::string compile_and_link(int compute_capability, bool lto, bool to_ptx) {
   const std::string architecture = "-arch=sm_" + std::to_string(compute_capability);
   std::vector<const char*> options{architecture.c_str()};
   if (lto) options.push_back("-lto");
+  if (to_ptx) options.push_back("-ptx");
   sd::Linker linker;
   CUDA_CHECK(nvJitLinkCreate(linker.out(), options.size(), options.data()));
   for (const char* source : {library_source, user_source}) {
@@ -73,10 +80,10 @@ std::string compile_and_link(int compute_capability, bool lto) {
   CUDA_CHECK(linking);
 
   size_t size = 0;
-  CUDA_CHECK(nvJitLinkGetLinkedCubinSize(linker, &size));
-  std::string machine_code(size, '\0');
-  CUDA_CHECK(nvJitLinkGetLinkedCubin(linker, machine_code.data()));
-  return machine_code;
+  CUDA_CHECK(to_ptx ? nvJitLinkGetLinkedPtxSize(linker, &size) : nvJitLinkGetLinkedCubinSize(linker, &size));
+  std::string code(size, '\0');
+  CUDA_CHECK(to_ptx ? nvJitLinkGetLinkedPtx(linker, code.data()) : nvJitLinkGetLinkedCubin(linker, code.data()));
+  return code;
 }
 
 void lesson(sd::Run& run) {
@@ -87,9 +94,12 @@ void lesson(sd::Run& run) {
   unsigned *in_address = in, *out_address = out;
   void* arguments[] = {&in_address, &out_address, &count};
 
+  const int gpu = run.gpu().compute_capability();
+  const int architecture = sd::nvrtc_architecture(gpu);
+  const bool to_ptx = architecture != gpu;  // NVRTC has no machine code for a GPU that is newer than itself
   const auto load = [&](sd::Module& module, bool lto) -> sd::Work {
     CUfunction repeat = nullptr;
-    CUDA_CHECK(cuModuleLoadData(module.out(), compile_and_link(run.gpu().compute_capability(), lto).data()));
+    CUDA_CHECK(cuModuleLoadData(module.out(), compile_and_link(architecture, lto, to_ptx).data()));
     CUDA_CHECK(cuModuleGetFunction(&repeat, module, "repeat"));
     return [&, repeat] {
       CUDA_CHECK(
@@ -97,9 +107,13 @@ void lesson(sd::Run& run) {
     };
   };
   sd::Module with_call, inlined;
-  sd::Benchmark(run, in.bytes() + out.bytes())
-      .version("machine code", load(with_call, /*lto*/ false))
-      .version("LTO", load(inlined, /*lto*/ true))
+  sd::Benchmark benchmark(run, in.bytes() + out.bytes());
+  if (to_ptx) {
+    std::printf("NVRTC can't make machine code for sm_%d, so only the LTO version runs, by way of PTX.\n", gpu);
+  } else {
+    benchmark.version("machine code", load(with_call, /*lto*/ false));
+  }
+  benchmark.version("LTO", load(inlined, /*lto*/ true))
       .check_and_time([&] { out.poison(); },
                       [&](const std::string& version) { run.expect_equal(version, out.to_host(), expected); });
 }

@@ -4,12 +4,15 @@
 #include <fstream>
 
 #include <shakedown/driver_calls.hpp>
-#include <shakedown/nvrtc_calls.hpp>
+#include <shakedown/nvrtc_architecture.hpp>
 #include <shakedown/sample.hpp>
 
 #include "disk_cache.hpp"
 namespace sd = shakedown;
 namespace fs = std::filesystem;
+
+SHAKEDOWN_BIND_NVRTC(nvrtcGetPTXSize);
+SHAKEDOWN_BIND_NVRTC(nvrtcGetPTX);
 
 const auto sample =
     sd::Sample("Compile with NVRTC to machine code, and cache that on disk").needs(sd::Capability::nvrtc);
@@ -38,9 +41,11 @@ std::string compile(const std::vector<std::string>& options) {
   CUDA_CHECK(compilation);
 
   CUDA_CHECK(nvrtcGetCUBINSize(program, &size));
-  std::string machine_code(size, '\0');
-  CUDA_CHECK(nvrtcGetCUBIN(program, machine_code.data()));
-  return machine_code;
+  const bool only_ptx = size == 0;  // see options_for. cuModuleLoadData takes PTX too
+  if (only_ptx) CUDA_CHECK(nvrtcGetPTXSize(program, &size));
+  std::string code(size, '\0');
+  CUDA_CHECK(only_ptx ? nvrtcGetPTX(program, code.data()) : nvrtcGetCUBIN(program, code.data()));
+  return code;
 }
 
 // Everything that can change the machine code. Each part ends in a NUL, so that no two lists run together as one.
@@ -53,10 +58,13 @@ std::string key_for(const std::vector<std::string>& options) {
   return key;
 }
 
-// sm_XY asks for machine code. compute_XY would give PTX, which the driver must compile again, and may be too old for.
+// sm_XY asks for machine code. compute_XY gives PTX, which the driver must compile again, and may be too old for. So
+// ask for PTX only if the GPU is newer than NVRTC, which then has no machine code for it.
 std::vector<std::string> options_for(const sd::Run& run, int exponent) {
-  return {"--gpu-architecture=sm_" + std::to_string(run.gpu().compute_capability()),
-          "-DEXPONENT=" + std::to_string(exponent)};
+  const int gpu = run.gpu().compute_capability();
+  const int architecture = sd::nvrtc_architecture(gpu);
+  const std::string kind = architecture == gpu ? "sm_" : "compute_";
+  return {"--gpu-architecture=" + kind + std::to_string(architecture), "-DEXPONENT=" + std::to_string(exponent)};
 }
 
 void launch_and_check(sd::Run& run, const std::string& what, const std::string& machine_code, int exponent) {
