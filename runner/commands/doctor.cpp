@@ -16,7 +16,8 @@ namespace shakedown {
 int doctor_command(int argc, const char* const* argv) {
   CommandLine line("shakedown doctor", "Say what this machine is, what works, and how to fix what doesn't.");
   line.option("json", "[FILE]", "write the findings there too; - or no name is standard output")
-      .option("timeout", "SECONDS", "for each question to the driver, and each trial (default: 6 for each GPU)")
+      .option("timeout", "TIME",
+              "for each question to the driver, and each trial, as 30s or 2m (default: 6s for each GPU)")
       .flag("require-gpu", "count having no GPU as a fault");
   std::vector<const char*> words(argv, argv + argc);
   const auto option = std::find(words.begin(), words.end(), std::string_view("--json"));
@@ -28,7 +29,7 @@ int doctor_command(int argc, const char* const* argv) {
     return exit_passed;
   }
   std::optional<double> timeout;
-  if (const auto text = line.value("timeout")) timeout = parse_seconds("--timeout", *text, 3600);
+  if (const auto text = line.value("timeout")) timeout = parse_duration("--timeout", *text);
   std::optional<OutputFile> json;
   if (const auto path = line.value("json")) json.emplace(*path);
 

@@ -23,23 +23,35 @@ struct Rule {
   Then then = Then::go_on;  // if it finds something
 };
 
-// In the order in which they are tried, and in which their findings are printed.
+// In the order in which they are tried.
 const std::vector<Rule> rule_table{
     {When::always, rules::no_answer, Then::stop},
+    {When::always, rules::gpus_not_for_cuda},
     {When::cuda_sees_no_gpu, rules::no_gpu, Then::stop},
     {When::cuda_sees_no_gpu, rules::wrong_library, Then::stop},
-    {When::cuda_sees_no_gpu, rules::error_with_one_cause, Then::stop},
+    {When::always, rules::bad_memory},
+    {When::always, rules::missing_gpus},
+    {When::cuda_sees_no_gpu, rules::known_start_error, Then::stop},
     {When::cuda_sees_no_gpu, rules::wrong_version},
     {When::cuda_sees_no_gpu, rules::denied_node},
     {When::cuda_sees_no_gpu, rules::missing_module},
+    {When::always, rules::wrong_module},
     {When::always, rules::mig_mode},
-    {When::cuda_sees_no_gpu, rules::wrong_visible_devices},
+    {When::always, rules::wrong_visible_devices},
+
+    {When::nothing_explains_it, rules::wsl_start},
+    {When::nothing_explains_it, rules::missing_nvgpu_part},
+    {When::nothing_explains_it, rules::failed_gpu_start},
+    {When::nothing_explains_it, rules::missing_node},
+    {When::nothing_explains_it, rules::broken_uvm},
     {When::nothing_explains_it, rules::unexplained_start},
-    {When::cuda_sees_a_gpu, rules::unseen_visible_devices},
-    {When::cuda_sees_a_gpu, rules::lost_gpu},
+
     {When::cuda_sees_a_gpu, rules::failed_trials},
     {When::cuda_sees_a_gpu, rules::low_clock},
     {When::cuda_sees_a_gpu, rules::nvml_mismatch},
+    {When::cuda_sees_a_gpu, rules::slowdown},
+    {When::cuda_sees_a_gpu, rules::expiring_licence},
+    {When::always, rules::hardware_xids},
 };
 
 bool holds(When when, const Machine& machine, const Findings& so_far) {
@@ -63,7 +75,9 @@ Findings diagnose(const Examination& examination) {
     if (!found.empty() && rule.then == Then::stop) break;
   }
   // Having no GPU is worth no note, since the doctor's last line says so.
-  if (!any_fails(findings) && !findings.empty() && findings.front().kind == FindingKind::no_gpu) return {};
+  const auto is_needless = [](const Finding& finding) { return finding.kind == FindingKind::no_gpu && !finding.fails; };
+  findings.erase(std::remove_if(findings.begin(), findings.end(), is_needless), findings.end());
+  std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) { return finding.fails; });
   return findings;
 }
 

@@ -24,7 +24,7 @@ struct Finding {
 
 using Findings = std::vector<Finding>;
 
-Findings diagnose(const Examination& examination);
+Findings diagnose(const Examination& examination);  // those that fail come first
 bool any_fails(const Findings& findings);
 
 }  // namespace shakedown

@@ -7,6 +7,7 @@
 #include <shakedown/text.hpp>
 
 #include "machine/platform_json.hpp"
+#include "machine/telemetry_json.hpp"
 #include "support/escape.hpp"
 
 namespace shakedown {
@@ -50,6 +51,35 @@ std::string line(const char* label, const std::string& text) {
 
 std::string limit_text(const std::optional<std::uint64_t>& limit) { return limit ? size_text(*limit) : "unlimited"; }
 
+std::vector<std::string> libcuda_files(const System& system) {
+  std::vector<std::string> files;
+  files.reserve(system.libcudas.size());
+  for (const Libcuda& libcuda : system.libcudas) files.push_back(libcuda.file);
+  return files;
+}
+
+std::string module_text(const System& system) {
+  if (!system.open_module || system.module_version.empty()) return system.module_version;
+  return system.module_version + (*system.open_module ? ", open" : ", proprietary");
+}
+
+// It says what was not read, so that nobody takes silence for health.
+std::string memory_health_text(const GpuTelemetry& now) {
+  const std::string errors = now.uncorrectable_ecc_errors ? format("{} uncorrectable ECC errors since the last reset",
+                                                                   *now.uncorrectable_ecc_errors)
+                                                          : "ECC errors not reported";
+  if (now.remap_failed == true) return errors + "; a row remap failed";
+  if (!now.remap_pending) return errors + "; row remaps not reported";
+  return errors + (*now.remap_pending ? "; a row remap is pending" : "; no row remap pending");
+}
+
+Json kernel_log_json(const System& system) {
+  if (!system.kernel_log) return {};
+  Json lines = Json::array();
+  for (const KernelMessage& message : *system.kernel_log) lines.push_back(message.text);
+  return lines;
+}
+
 std::string machine_text(const Examination& examination) {
   const Machine& machine = examination.machine;
   const DriverReading& driver = examination.machine.driver();
@@ -61,11 +91,13 @@ std::string machine_text(const Examination& examination) {
   const std::string trouble = driver.state == DriverReading::State::stub ? "only the toolkit's stub" : driver.detail;
   text += line("driver", driver.version == 0 ? trouble : "for CUDA " + version_text(driver.version));
   text += line("loaded", system.loaded_libcuda);
-  for (const std::string& file : system.libcudas) text += line("not loaded", file == system.loaded_libcuda ? "" : file);
-  text += line("kernel module", system.module_version) + line("modules", join(system.modules, ", "));
+  for (const std::string& file : libcuda_files(system))
+    text += line("not loaded", file == system.loaded_libcuda ? "" : file);
+  text += line("kernel module", module_text(system)) + line("modules", join(system.modules, ", "));
   for (const DeviceNode& node : system.nodes) text += line("node", format("{}: {}", node.path, node_state(node)));
   text += line("GPUs on PCI", join(examination.machine.platform.pci_gpus, ", ")) +
           line("no NVML", examination.machine.telemetry.nvml_problem);
+  text += line("kernel log", system.kernel_log ? "read" : "not read: this user may not, or it is hidden");
   text += line("limits", format("address space {}, locked memory {}", limit_text(system.address_limit),
                                 limit_text(system.locked_memory_limit)));
   for (const std::string& variable : system.environment) text += line("environment", variable);
@@ -78,13 +110,19 @@ std::string gpu_page(const Examination& examination, int device) {
   const auto known = [](const std::optional<unsigned>& value) { return value ? std::to_string(*value) : "?"; };
   const auto rated = [&](Attribute clock) { return gpu.value(clock).value_or(0) / 1000; };
   std::string text = format("\nGPU {}: {}\n", device, one_line(gpu_text(gpu)));
-  text += line("identity", gpu.uuid + " at " + gpu.bus_address);
+  text += line("identity", gpu.uuid + " at " + gpu.bus_address + (now.serial ? ", serial number " + *now.serial : ""));
   text += line("clocks",
                format("{} SMs at {} of {} MHz, memory at {} of {} MHz",
                       gpu.value(Attribute::multiprocessors).value_or(0), known(now.clock_mhz),
                       rated(Attribute::clock_khz), known(now.memory_clock_mhz), rated(Attribute::memory_clock_khz)));
   text += line("temperature", known(now.celsius) + " C");
   if (now.power_limit_milliwatts) text += line("power limit", format("{} W", *now.power_limit_milliwatts / 1000));
+  if (now.pcie_width) {
+    text += line("PCIe link",
+                 format("x{} of x{}, generation {} of {}, which an idle GPU may lower", *now.pcie_width,
+                        known(now.pcie_max_width), known(now.pcie_generation), known(now.pcie_max_generation)));
+  }
+  text += line("memory", memory_health_text(now));
   text += line("compute mode", compute_mode(gpu));
   if (now.mig) text += line("MIG", *now.mig ? "on" : "off");
 
@@ -103,21 +141,12 @@ std::string conclusion(const Examination& examination, const Findings& findings)
   return format("No fault found, and no GPU was examined: {}.", one_line(examination.machine.gpu_problem));
 }
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json gpu_json(const Examination& examination, int device) {
   const DeviceFacts& gpu = examination.machine.devices[device];
   const GpuTelemetry now = examination.machine.telemetry.of(gpu.uuid);
   Json json = gpu;
-  json.update({{"clock_mhz", or_null(now.clock_mhz)},
-               {"memory_clock_mhz", or_null(now.memory_clock_mhz)},
-               {"celsius", or_null(now.celsius)},
-               {"power_limit_milliwatts", or_null(now.power_limit_milliwatts)},
-               {"mig", or_null(now.mig)},
-               {"compute_mode", compute_mode(gpu)}});
+  json.update(readings_json(now));
+  json["compute_mode"] = compute_mode(gpu);
   for (const Claim& claim : claims_of(examination, device)) {
     json["capabilities"][claim.name] = {{"claimed", claim.claimed.word()},
                                         {"evidence", claim.claimed.evidence},
@@ -157,8 +186,10 @@ std::string doctor_json(const Examination& examination, const Findings& findings
         {"toolkit", version_text(SHAKEDOWN_TOOLKIT_VERSION)},
         {"driver", driver.version == 0 ? Json() : Json(version_text(driver.version))},
         {"kernel_module", system.module_version}}},
-      {"libcuda", {{"loaded", system.loaded_libcuda}, {"found", system.libcudas}, {"error", driver.detail}}},
+      {"libcuda", {{"loaded", system.loaded_libcuda}, {"found", libcuda_files(system)}, {"error", driver.detail}}},
       {"modules", system.modules},
+      {"open_module", or_null(system.open_module)},
+      {"kernel_log", kernel_log_json(system)},
       {"pci_gpus", examination.machine.platform.pci_gpus},
       {"nvml_problem", examination.machine.telemetry.nvml_problem},
       {"limits",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <system_error>
 
 #include <shakedown/finding.hpp>
 #include <shakedown/text.hpp>
@@ -63,6 +64,19 @@ void try_capabilities(Children& children, const std::string& helpers_folder, dou
   run_trials(children, others, timeout, examination);
 }
 
+void fill_in(Children& children, const std::string& helpers_folder, double deadline, Examination& examination) {
+  const std::vector<Outcome> outcomes =
+      children.run_all({survey_command(deadline), {{}, print_nvml, deadline, true}}, 2);
+  Survey survey = read_survey(outcomes[0]);
+  examination.survey_failure = std::move(survey.failure);
+  Machine& machine = examination.machine = std::move(survey.machine);
+  machine.telemetry = read_telemetry(outcomes[1].output);
+  // The system is read only now, since the driver makes the nodes that are missing as it starts.
+  machine.system = read_system(machine.platform, machine.driver().library);
+  try_nodes(children, examination.survey_failure ? seconds_to_open_nodes : deadline, machine.system.nodes);
+  if (!examination.machine.devices.empty()) try_capabilities(children, helpers_folder, deadline, examination);
+}
+
 }  // namespace
 
 const Result* Examination::trial(const std::string& name, int device) const {
@@ -78,16 +92,13 @@ Examination examine(Children& children, const std::string& helpers_folder, std::
   const double deadline = timeout.value_or(seconds_for_each_gpu * gpus);
 
   Examination examination;
-  const std::vector<Outcome> outcomes =
-      children.run_all({survey_command(deadline), {{}, print_nvml, deadline, true}}, 2);
-  Survey survey = read_survey(outcomes[0]);
-  examination.survey_failure = std::move(survey.failure);
-  Machine& machine = examination.machine = std::move(survey.machine);
-  machine.telemetry = read_telemetry(outcomes[1].output);
-  // The system is read only now, since the driver makes the nodes that are missing as it starts.
-  machine.system = read_system(machine.platform, machine.driver().library);
-  try_nodes(children, examination.survey_failure ? seconds_to_open_nodes : deadline, machine.system.nodes);
-  if (!examination.machine.devices.empty()) try_capabilities(children, helpers_folder, deadline, examination);
+  examination.machine = describe_host();
+  try {
+    fill_in(children, helpers_folder, deadline, examination);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) throw;
+    examination.survey_failure = setup_failure(FindingKind::process_limit, error.what()).result();
+  }
   examination.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return examination;
 }

@@ -1,6 +1,7 @@
 #include "machine/host_platform.hpp"
 
 #include <array>
+#include <climits>
 #include <cstdio>
 
 #include <shakedown/text.hpp>
@@ -25,18 +26,23 @@ std::string read_l4t() {
 }
 
 // `nvpmodel -q` would do, but it may need root. The modes' names differ from one module to the next.
-// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): nine digits can't overflow
-std::string read_power_mode() {
+// NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): so few digits can't overflow
+void read_power_mode(HostPlatform& platform) {
   int mode = 0;
-  if (std::sscanf(read_system_line("/var/lib/nvpmodel/status").c_str(), "pmode:%9d", &mode) != 1) return "";
+  if (std::sscanf(read_system_line("/var/lib/nvpmodel/status").c_str(), "pmode:%9d", &mode) != 1) return;
+  platform.power_mode = format("mode {}", mode);
+  int section = -1;
   for (const std::string& line : split(read_system_file("/etc/nvpmodel.conf", std::size_t{256} << 10), '\n')) {
-    int id = 0;
     std::array<char, 64> name{};
-    if (std::sscanf(line.c_str(), " < POWER_MODEL ID=%9d NAME=%63[^ >]", &id, name.data()) == 2 && id == mode) {
-      return format("{} ({})", name.data(), mode);
+    long long hertz = 0;
+    if (std::sscanf(line.c_str(), " < POWER_MODEL ID=%9d NAME=%63[^ >]", &section, name.data()) == 2) {
+      if (section == mode) platform.power_mode = format("{} ({})", name.data(), mode);
+      if (contains(name.data(), "SUPER")) platform.has_super_modes = true;
+    } else if (section == mode && std::sscanf(line.c_str(), " GPU MAX_FREQ %12lld", &hertz) == 1) {
+      // -1 means no limit, and so does the largest int.
+      if (hertz > 0 && hertz < INT_MAX) platform.power_mode_gpu_mhz = hertz / 1'000'000;
     }
   }
-  return format("mode {}", mode);
 }
 // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
 
@@ -57,6 +63,10 @@ std::string HostPlatform::text() const {
   return join(parts, ", ");
 }
 
-HostPlatform read_host_platform() { return {read_platform(), read_model(), read_l4t(), read_power_mode()}; }
+HostPlatform read_host_platform() {
+  HostPlatform platform{read_platform(), read_model(), read_l4t(), "", std::nullopt};
+  read_power_mode(platform);
+  return platform;
+}
 
 }  // namespace shakedown

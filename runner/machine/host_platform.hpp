@@ -1,6 +1,7 @@
 // What kind of machine this is, from the files that any user can read.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <shakedown/platform.hpp>
@@ -10,8 +11,10 @@ namespace shakedown {
 // Adds the board's identity to what a sample knows of its platform. Text is empty where the machine doesn't say.
 struct HostPlatform : Platform {
   std::string model;
-  std::string l4t;         // "36.4.3"
-  std::string power_mode;  // a Jetson's: "MAXN_SUPER (2)"
+  std::string l4t;                             // "36.4.3"
+  std::string power_mode;                      // a Jetson's: "MAXN_SUPER (2)"
+  std::optional<unsigned> power_mode_gpu_mhz;  // the limit that this mode puts on the GPU's clock, if it has one
+  bool has_super_modes = false;
 
   std::string text() const;
 };

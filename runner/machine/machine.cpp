@@ -1,5 +1,9 @@
 #include "machine/machine.hpp"
 
+#include <strings.h>
+
+#include <algorithm>
+
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -11,6 +15,13 @@ CapabilityAnswers Machine::capabilities(std::size_t device) const {
     answers.emplace_back(row.name, Need(row.capability).answer(devices.at(device), SHAKEDOWN_TOOLKIT_VERSION));
   }
   return answers;
+}
+
+bool Machine::sees_gpu_at(const std::string& bus_address) const {
+  // CUDA writes an address in capitals, and sysfs in small letters.
+  return std::any_of(devices.begin(), devices.end(), [&](const DeviceFacts& gpu) {
+    return strcasecmp(gpu.bus_address.c_str(), bus_address.c_str()) == 0;
+  });
 }
 
 std::string gpu_text(const DeviceFacts& gpu) {

@@ -40,6 +40,7 @@ struct Machine : private DriverReading {
   std::vector<CapabilityAnswers> saved_capabilities;
 
   CapabilityAnswers capabilities(std::size_t device) const;
+  bool sees_gpu_at(const std::string& bus_address) const;
 };
 
 std::string gpu_text(const DeviceFacts& gpu);  // plain text, which its user must escape

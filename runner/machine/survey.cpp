@@ -34,6 +34,16 @@ int print_gpus() {
 
 }  // namespace
 
+Machine describe_host() {
+  utsname system{};
+  uname(&system);
+  Machine machine;
+  machine.host = system.nodename;
+  machine.architecture = system.machine;
+  machine.platform = read_host_platform();
+  return machine;
+}
+
 Survey survey_machine(Children& children, double timeout_seconds) {
   return read_survey(children.run_all({survey_command(timeout_seconds)}, 1).front());
 }
@@ -45,13 +55,7 @@ Command survey_command(double timeout_seconds) {
 }
 
 Survey read_survey(const Outcome& outcome) {
-  Survey survey;
-  utsname system{};
-  uname(&system);
-  survey.machine.host = system.nodename;
-  survey.machine.architecture = system.machine;
-  survey.machine.platform = read_host_platform();
-
+  Survey survey{describe_host(), std::nullopt};
   survey.failure = judge_abnormal_end(outcome, "the process that asks the driver for its GPUs");
   if (!survey.failure && (outcome.ending.code != 0 || outcome.output.empty())) {
     survey.failure.emplace().fail(Cause::setup, "the driver ended the process that asked it for its GPUs");

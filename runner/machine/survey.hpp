@@ -15,6 +15,8 @@ struct Survey {
   std::optional<Result> failure;  // the child gave no answer, as when the driver hangs or crashes it
 };
 
+Machine describe_host();  // only what can be known without the driver
+
 Survey survey_machine(Children& children, double timeout_seconds);  // as it really is
 // The same in two steps, for a caller that runs other children at the same time: the child to run, and its answer.
 Command survey_command(double timeout_seconds);

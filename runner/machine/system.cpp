@@ -34,7 +34,8 @@ std::vector<std::string> read_modules() {
   std::vector<std::string> names;
   for (const std::string& line : split(read_system_file("/proc/modules", std::size_t{256} << 10), '\n')) {
     const std::string name = line.substr(0, line.find(' '));
-    if (starts_with(name, "nvidia") || name == "nvgpu" || name == "nouveau") names.push_back(name);
+    if (starts_with(name, "nvidia") || name == "nvgpu" || name == "nvmap" || name == "nouveau" || name == "nova_core")
+      names.push_back(name);
   }
   return names;
 }
@@ -45,22 +46,70 @@ std::string resolved(const std::string& path) {
   return error ? path : file;
 }
 
-std::vector<std::string> find_libcudas() {
+std::optional<bool> is_open_module() {
+  const std::string line = read_system_line("/proc/driver/nvidia/version");
+  if (!contains(line, "Kernel Module")) return std::nullopt;
+  return contains(line, "Open Kernel Module");
+}
+
+std::vector<Libcuda> find_libcudas() {
   std::vector<std::string> folders = split(environment_text("LD_LIBRARY_PATH"), ':');
   for (const char* folder :
-       {"/usr/lib/wsl/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
-        "/usr/lib/aarch64-linux-gnu/nvidia", "/usr/lib/aarch64-linux-gnu/tegra", "/opt/nvidia/l4t-gpu-libs/nvgpu",
-        "/opt/nvidia/l4t-gpu-libs/openrm", "/usr/lib64", "/usr/lib", "/usr/local/nvidia/lib64",
+       {"/usr/lib/wsl/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib",
+        "/usr/lib/x86_64-linux-gnu/nvidia/current",     // Debian
+        "/usr/lib/aarch64-linux-gnu/tegra",             // JetPack 5
+        "/usr/lib/aarch64-linux-gnu/nvidia",            // JetPack 6
+        "/opt/nvidia/l4t-gpu-libs/nvgpu",               // JetPack 7 on Orin
+        "/opt/nvidia/l4t-gpu-libs/openrm",              // JetPack 7 on Thor
+        "/run/opengl-driver/lib",                       // NixOS
+        "/usr/local/nvidia/lib64",                      // Google Kubernetes Engine
+        "/var/lib/nvidia/lib64",                        // Container-Optimized OS
+        "/usr/lib64-nvidia",                            // Colab
+        "/run/nvidia/driver/usr/lib/x86_64-linux-gnu",  // the GPU Operator
+        "/.singularity.d/libs",                         // Apptainer
+        "/var/lib/snapd/lib/gl",                        // a snap
         "/usr/local/cuda/compat", "/usr/local/cuda/lib64/stubs"}) {
     folders.push_back(system_path(folder));
   }
-  std::vector<std::string> files;
+  std::vector<Libcuda> libcudas;
   for (const std::string& folder : folders) {
     std::error_code absent;
     const std::string file = fs::canonical(fs::path(folder) / "libcuda.so.1", absent);
-    if (!absent && !contains(files, file)) files.push_back(file);
+    const auto is_it = [&](const Libcuda& other) { return other.file == file; };
+    if (!absent && std::none_of(libcudas.begin(), libcudas.end(), is_it)) libcudas.push_back({folder, file});
   }
-  return files;
+  return libcudas;
+}
+
+bool is_set(const char* variable) { return !environment_text(variable).empty(); }
+
+ContainerRuntime find_runtime() {
+  // A pod may have Docker's mark too, and an Apptainer or enroot image may have been made from Docker's.
+  if (is_set("KUBERNETES_SERVICE_HOST") || system_has("/var/run/secrets/kubernetes.io"))
+    return ContainerRuntime::kubernetes;
+  if (system_has("/.singularity.d")) return ContainerRuntime::apptainer;
+  if (is_set("ENROOT_PID")) return ContainerRuntime::enroot;
+  if (system_has("/run/.containerenv")) return ContainerRuntime::podman;
+  if (system_has("/.dockerenv")) return ContainerRuntime::docker;
+  return starts_with(read_system_line("/run/systemd/container"), "lxc") ? ContainerRuntime::lxc
+                                                                        : ContainerRuntime::unknown;
+}
+
+Scheduler find_scheduler() {
+  if (is_set("SLURM_JOB_ID")) return Scheduler::slurm;
+  if (is_set("PBS_JOBID")) return Scheduler::pbs;
+  if (is_set("LSB_JOBID")) return Scheduler::lsf;
+  return is_set("SGE_O_HOST") ? Scheduler::grid_engine : Scheduler::none;
+}
+
+void read_kernel_settings(const Platform& platform, System& system) {
+  system.hmm =
+      read_system_line("/sys/module/nvidia_uvm/parameters/uvm_disable_hmm") == "N" && system.open_module != false;
+  const std::string lockdown = read_system_line("/sys/kernel/security/lockdown");
+  system.only_signed_modules = (!lockdown.empty() && !contains(lockdown, "[none]")) ||
+                               read_system_line("/sys/module/module/parameters/sig_enforce") == "Y";
+  const std::string firmware = read_system_line("/sys/module/firmware_class/parameters/path");
+  if (!platform.container && !firmware.empty() && !system_has(firmware)) system.absent_firmware_folder = firmware;
 }
 
 std::vector<DeviceNode> find_nodes(const Platform& platform) {
@@ -87,12 +136,34 @@ std::optional<std::uint64_t> limit_on(decltype(RLIMIT_AS) resource) {
 
 }  // namespace
 
+const DeviceNode* System::node(std::string_view path_start) const {
+  const auto found = std::find_if(nodes.begin(), nodes.end(),
+                                  [&](const DeviceNode& node) { return starts_with(node.path, path_start); });
+  return found == nodes.end() ? nullptr : &*found;
+}
+
+const KernelMessage* System::logged(KernelMessage::Kind kind) const {
+  if (!kernel_log) return nullptr;
+  const auto found = std::find_if(kernel_log->rbegin(), kernel_log->rend(),
+                                  [&](const KernelMessage& message) { return message.kind == kind; });
+  return found == kernel_log->rend() ? nullptr : &*found;
+}
+
 System read_system(const Platform& platform, const std::string& libcuda) {
   System system;
   system.module_version = read_module_version();
   system.modules = read_modules();
   system.module_gpus = system_names_in("/proc/driver/nvidia/gpus");
+  system.open_module = is_open_module();
+  read_kernel_settings(platform, system);
+  system.kernel_log = read_kernel_log();
   system.iommu = !system_names_in("/sys/class/iommu").empty();
+  system.nvswitches = !system_names_in("/proc/driver/nvidia-nvswitch/devices").empty();
+  system.confidential_vm = system_has("/dev/tdx_guest") || system_has("/dev/sev-guest");
+  system.has_ldconfig = !system_has("/etc/NIXOS");
+  system.runtime = find_runtime();
+  system.scheduler = find_scheduler();
+  system.mps = is_set("CUDA_MPS_PIPE_DIRECTORY") || system_has("/tmp/nvidia-mps/control");
   system.loaded_libcuda = resolved(libcuda);
   system.libcudas = find_libcudas();
   system.nodes = find_nodes(platform);

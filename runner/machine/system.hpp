@@ -1,12 +1,15 @@
-// What the files of /proc, /sys and /dev say about the driver. None of this starts CUDA.
+// What the files of /proc, /sys and /dev, and the environment, say about the driver. None of this starts CUDA.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <shakedown/platform.hpp>
+
+#include "machine/kernel_log.hpp"
 
 namespace shakedown {
 
@@ -17,21 +20,45 @@ struct DeviceNode {
   int error = 0;  // errno from opening it; -1 if that is not known
 };
 
+struct Libcuda {
+  std::string folder;  // that has it under the name libcuda.so.1
+  std::string file;    // with links resolved
+};
+
+enum class ContainerRuntime { unknown, docker, podman, kubernetes, apptainer, enroot, lxc };
+enum class Scheduler { none, slurm, pbs, lsf, grid_engine };
+
 struct System {
-  std::string module_version;  // empty if no NVIDIA module is loaded
+  std::string module_version;       // empty if no NVIDIA module is loaded
+  std::optional<bool> open_module;  // which of its two flavours it is: open or proprietary
   std::vector<std::string> modules;
   std::vector<std::string> module_gpus;  // the bus addresses that the module has taken on
+  bool hmm = false;                      // nvidia_uvm uses the kernel's heterogeneous memory management
+  bool only_signed_modules = false;      // as under Secure Boot
+  std::string absent_firmware_folder;    // where the kernel is told to look for firmware, if that doesn't exist
+  std::optional<KernelLog> kernel_log;
+
   bool iommu = false;
-  // These are files, with links resolved.
-  std::string loaded_libcuda;
-  std::vector<std::string> libcudas;  // every one that might be loaded
+  bool nvswitches = false;
+  bool confidential_vm = false;
+
+  std::string loaded_libcuda;     // with links resolved
+  std::vector<Libcuda> libcudas;  // every one that might be loaded
+  bool has_ldconfig = true;       // NixOS has no cache for the loader
   std::vector<DeviceNode> nodes;
+
+  ContainerRuntime runtime = ContainerRuntime::unknown;
+  Scheduler scheduler = Scheduler::none;  // that started this job
+  bool mps = false;                       // the Multi-Process Service is set up
   std::optional<std::uint64_t> address_limit;
   std::optional<std::uint64_t> locked_memory_limit;
   std::vector<std::string> environment;  // NAME=VALUE, of the variables that bear on CUDA
+
+  const DeviceNode* node(std::string_view path_start) const;    // the first whose path begins so, or null
+  const KernelMessage* logged(KernelMessage::Kind kind) const;  // the last of that kind, or null
 };
 
-// `libcuda` is the path that the loader took, if any. This opens no node.
+// `libcuda` is the path that the loader took, if any. This opens none of the GPU's nodes.
 System read_system(const Platform& platform, const std::string& libcuda);
 
 // Opening a node wakes its GPU, and can hang: call this in a child. It prints each one's errno on a line.

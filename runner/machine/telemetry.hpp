@@ -1,32 +1,54 @@
 // What the GPUs' sensors and counters read at one moment. Any reading may be missing.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace shakedown {
 
+// READING(type, name). The name is also the reading's field in JSON.
+#define SHAKEDOWN_GPU_READINGS(READING)                                                    \
+  READING(std::string, serial)                                                             \
+  READING(unsigned, clock_mhz)                                                             \
+  READING(unsigned, memory_clock_mhz)                                                      \
+  READING(unsigned, celsius)                                                               \
+  READING(unsigned, power_limit_milliwatts)                                                \
+  READING(std::vector<std::string>, slowdowns) /* why the GPU holds its clocks down */     \
+  READING(unsigned, pcie_generation)                                                       \
+  READING(unsigned, pcie_max_generation)                                                   \
+  READING(unsigned, pcie_width)                                                            \
+  READING(unsigned, pcie_max_width)                                                        \
+  READING(std::uint64_t, uncorrectable_ecc_errors) /* since the GPU was last reset */      \
+  READING(bool, remap_pending)                     /* of a row, or on older GPUs a page */ \
+  READING(bool, remap_failed)                                                              \
+  READING(bool, mig)                                                                       \
+  READING(bool, vgpu)                                                                      \
+  READING(bool, licensed) /* of a vGPU that needs a licence */
+
 struct GpuTelemetry {
   std::string uuid;
-  std::optional<unsigned> clock_mhz;
-  std::optional<unsigned> memory_clock_mhz;
-  std::optional<unsigned> celsius;
-  std::optional<unsigned> power_limit_milliwatts;
-  std::optional<bool> mig;
+#define SHAKEDOWN_DECLARE_READING(type, name) std::optional<type> name;  // NOLINT(bugprone-macro-parentheses)
+  SHAKEDOWN_GPU_READINGS(SHAKEDOWN_DECLARE_READING)
+#undef SHAKEDOWN_DECLARE_READING
 };
 
 // A Jetson's GPU, from sysfs: on Orin, NVML starts and then fails its queries. A number is 0 where it is not known.
 struct TegraTelemetry {
   unsigned clock_mhz = 0;
-  unsigned top_clock_mhz = 0;  // the highest that its firmware offers
+  unsigned clock_cap_mhz = 0;             // that is in force now
+  std::vector<unsigned> clock_steps_mhz;  // that its firmware offers, lowest first
   unsigned celsius = 0;
 };
 
 struct Telemetry {
   std::string nvml_problem;  // why NVML has nothing to say
   bool nvml_version_mismatch = false;
-  std::vector<GpuTelemetry> gpus;  // all that NVML lists, whether or not CUDA sees them
+  std::vector<GpuTelemetry> gpus;  // all that NVML can reach, whether or not CUDA sees them
+  unsigned lost_gpus = 0;          // that NVML counts, and says have left the bus
+  std::optional<bool> confidential_computing;
+  std::optional<bool> confidential_gpus_ready;
   TegraTelemetry tegra;
 
   GpuTelemetry of(const std::string& uuid) const;  // from whichever source has each reading

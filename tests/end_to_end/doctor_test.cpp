@@ -187,7 +187,7 @@ TEST_F(Doctor, FindsALinuxDriverInsideWsl) {
 
 TEST_F(Doctor, FindsTheFabricManagerAndAnAddressLimit) {
   script("cuInit=!802");
-  EXPECT_THAT(expect({"fabric_manager"}), HasSubstr("exact version, 580.95.05"));
+  EXPECT_THAT(expect({"fabric_manager"}), HasSubstr("That version is 580.95.05"));
   script("cuInit=!2");
   EXPECT_THAT(expect({"address_space"}, {"sh", "-c", R"(ulimit -v 2097152; exec "$@")", "sh"}), HasSubstr("2.0 GiB"));
 }
@@ -231,9 +231,37 @@ TEST_F(Doctor, TakesTheKindOfAFailureFromTheRealTrials) {
   EXPECT_THAT(expect({"no_kernel_image"}), Not(HasSubstr("shakedown doctor")));
 }
 
+TEST_F(Doctor, ShowsWhatItReadOfAGpusHealthAndWhatItCouldNot) {
+  script("celsius=52 lanes=4");
+  EXPECT_THAT(expect({}), AllOf(HasSubstr("52 C"), HasSubstr("x4 of x16"), HasSubstr("0 uncorrectable ECC errors"),
+                                HasSubstr("not read")));
+  EXPECT_EQ(read_json("doctor.json")["devices"][0]["remap_failed"], false);
+  script("ecc= remapPending=");
+  EXPECT_THAT(expect({}), HasSubstr("ECC errors not reported; row remaps not reported"));
+  EXPECT_TRUE(read_json("doctor.json")["devices"][0]["remap_failed"].is_null());
+}
+
+TEST_F(Doctor, NamesAMigInstanceAsNvmlDoes) {
+  script("mig=1 name=NVIDIA+A100-SXM4-40GB+MIG+1g.5gb");
+  EXPECT_THAT(expect({}), HasSubstr("MIG-a0a0a0a0-"));
+}
+
+TEST_F(Doctor, DoesNotBlameTheDriverForALimitOnProcesses) {
+  // The limit doesn't bind root. A user with no other process meets it in the runner, or else in its first children.
+  const bool is_root = geteuid() == 0;
+  if (is_root && run({"setpriv", "--reuid=54321", "true"}).code != 0) GTEST_SKIP() << "there is only one user";
+  fs::permissions(path(""), fs::perms::all);
+  environment.erase("LD_AUDIT");
+  for (const char* limit : {"--nproc=1", "--nproc=2"}) {
+    Words command = is_root ? Words{"setpriv", "--reuid=54321"} : Words{};
+    command.insert(command.end(), {"prlimit", limit});
+    EXPECT_THAT(expect({"process_limit"}, command), HasSubstr("ulimit -u"));
+  }
+}
+
 TEST_F(Doctor, OutlastsADriverOrATrialThatHangs) {
   write_program("helpers/preflight", "#!/bin/sh\nsleep 100\n");
-  EXPECT_THAT(run({"./shakedown", "doctor", "--timeout", "2"}).out,
+  EXPECT_THAT(run({"./shakedown", "doctor", "--timeout", "2s"}).out,
               HasSubstr("pool_reservations failed. it was still running"));
   script("cuInit=hang");
   EXPECT_THAT(run({"./shakedown", "doctor", "--timeout", "0.5"}).out, HasSubstr("FAULT: driver_stuck"));

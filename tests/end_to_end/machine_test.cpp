@@ -78,7 +78,7 @@ TEST_F(Machine, WithNoDeviceWaives) {
 TEST_F(Machine, WithHiddenGpusWaives) {
   use_driver("cuInit=!100");
   write("root/dev/nvidia0", "");
-  for (const char* value : {"", "-1"}) {
+  for (const char* value : {"", "-1", "-1,0", "none"}) {
     environment["CUDA_VISIBLE_DEVICES"] = value;
     expect_no_gpu("hides every GPU");
   }
@@ -86,11 +86,13 @@ TEST_F(Machine, WithHiddenGpusWaives) {
 
 TEST_F(Machine, WithGpusHiddenByMistakeFails) {
   write("root/dev/nvidia0", "");
-  for (const auto& [value, script] : {std::pair{"7", "cuInit=!100"}, std::pair{"0,0", "cuInit=!101"}}) {
+  for (const auto& [value, script] :
+       {std::pair{"7", "cuInit=!100"}, {"0,0", "cuInit=!101"}, {",0", "cuInit=!100"}, {"NoDevFiles", "cuInit=!100"}}) {
     use_driver(script);
     environment["CUDA_VISIBLE_DEVICES"] = value;
     expect_setup_failure(std::string("CUDA_VISIBLE_DEVICES is '") + value);
   }
+  expect_setup_failure("'NoDevFiles'. Ask Slurm for a GPU");
 }
 
 TEST_F(Machine, WithDeviceNodesThatCudaCannotReachFailsEvenInAContainer) {

@@ -24,6 +24,16 @@ TEST_F(BringUp, TheDoctorIsCleanAndWhatIsClaimedWorks) {
   }
 }
 
+TEST_F(BringUp, TheDoctorsReadingsAreThoseOfAWorkingGpu) {
+  doctor("", 0);
+  const Json saved = read_json("doctor.json");
+  if (saved["nvml_problem"] != "" || gpu.flag(Attribute::integrated)) GTEST_SKIP() << "NVML says little of this GPU";
+  const Json& readings = saved["devices"][0];
+  if (readings["mig"] != false || readings["vgpu"] == true) GTEST_SKIP() << "NVML may know only the whole GPU";
+  EXPECT_THAT(readings["celsius"].get<int>(), AllOf(testing::Gt(0), testing::Lt(110)));
+  EXPECT_GE(readings["pcie_max_width"].get<int>(), readings["pcie_width"].get<int>());
+}
+
 TEST_F(BringUp, TheDoctorNamesAnAddressLimit) {
   EXPECT_THAT(doctor("ulimit -v 2097152;", 1), AllOf(HasSubstr("FAULT: address_space"), HasSubstr("'ulimit -v'")));
   if (gpu.memory_bytes < (std::uint64_t{32} << 30)) return;

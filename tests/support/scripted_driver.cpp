@@ -2,10 +2,12 @@
 //
 // $SCRIPTED_CUDA holds words KEY=VALUE, of which the last counts. A key is `version`, `count`, `peers`, `cuInit`, or
 // an attribute's number, which may have a device in front: `1:20=3`. The value `!N` makes the query return error N.
-// An attribute that is left out is one that the driver doesn't know. `cuInit` can also `hang` or `crash`.
+// `name` (with + for a space), `memory` and `bus` say what the GPUs are called, their bytes, and the first one's
+// address. An attribute that is left out is one that the driver doesn't know. `cuInit` can also `hang` or `crash`.
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstdio>
@@ -67,12 +69,15 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
 }
 
 int cuDeviceGetName(char* name, int size, int device) {
-  std::snprintf(name, size, "Scripted GPU %d", device);
+  std::string text = scripted("name", "Scripted GPU " + std::to_string(device));
+  std::replace(text.begin(), text.end(), '+', ' ');
+  std::snprintf(name, size, "%s", text.c_str());
   return 0;
 }
 
 int cuDeviceGetPCIBusId(char* address, int size, int device) {
   std::snprintf(address, size, "0000:%02x:00.0", device + 1);
+  if (device == 0) std::snprintf(address, size, "%s", scripted("bus", address).c_str());
   return 0;
 }
 
@@ -82,7 +87,7 @@ int cuDeviceGetUuid_v2(unsigned char* uuid, int device) {
 }
 
 int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
-  *bytes = std::size_t{8} << 30;
+  *bytes = std::stoull(scripted("memory", std::to_string(std::size_t{8} << 30)));
   return traced(__func__, static_cast<void*>(&bytes), [] { return 0; });
 }
 

@@ -1,13 +1,28 @@
-// NVML, for one GPU of the scripted driver. Link libnvidia-ml.so.1 to that library to use it.
-// In the script, `nvmlInit=N` and `nvml=N` make the start and every query return the error N, and `mig=1` turns MIG on.
+// NVML for the scripted driver. Link libnvidia-ml.so.1 to that library to use it.
+//
+// In the script, `nvmlInit=N` and `nvml=N` make the start and every query return the error N. `nvmlCount` is the number
+// of GPUs, and `lost` the index of one that has left the bus. The other keys below give readings, and may have a
+// GPU's index in front: `1:ecc=2`. A reading with no default is not supported unless the script gives it.
+#include <array>
 #include <cstdio>
 
 #include "script.hpp"
 
 namespace {
 
-int answer(unsigned* out, unsigned value) {
-  *out = value;
+using Device = char*;
+
+constexpr int not_supported = 3;
+constexpr int gpu_is_lost = 15;
+
+std::array<char, 8> nvml_gpus;
+
+template <class T>
+int reading(Device device, const std::string& key, const char* fallback, T* out) {
+  std::string value = scripted(key, fallback);
+  if (device != nullptr) value = scripted(std::to_string(device - nvml_gpus.data()) + ":" + key, value);
+  if (value.empty()) return not_supported;
+  *out = static_cast<T>(std::stoi(value));
   return std::stoi(scripted("nvml", "0"));
 }
 
@@ -16,17 +31,55 @@ int answer(unsigned* out, unsigned value) {
 extern "C" {
 
 int nvmlInit_v2() { return std::stoi(scripted("nvmlInit", "0")); }
-int nvmlDeviceGetCount_v2(unsigned* count) { return answer(count, 1); }
-int nvmlDeviceGetHandleByIndex_v2(unsigned /*index*/, void** /*device*/) { return 0; }
-int nvmlDeviceGetTemperature(void* /*device*/, int /*sensor*/, unsigned* celsius) { return answer(celsius, 41); }
+int nvmlDeviceGetCount_v2(unsigned* count) { return reading(nullptr, "nvmlCount", "1", count); }
 
-int nvmlDeviceGetMigMode(void* /*device*/, unsigned* mode, unsigned* /*pending*/) {
-  return answer(mode, std::stoi(scripted("mig", "0")));
+int nvmlDeviceGetHandleByIndex_v2(unsigned index, Device* device) {
+  *device = &nvml_gpus.at(index);
+  return scripted("lost", "") == std::to_string(index) ? gpu_is_lost : 0;
 }
 
-int nvmlDeviceGetUUID(void* /*device*/, char* uuid, unsigned size) {
-  std::snprintf(uuid, size, "GPU-a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0");
+int nvmlDeviceGetUUID(Device device, char* uuid, unsigned size) {
+  const unsigned pair = 0x101U * static_cast<unsigned>(0xa0 + (device - nvml_gpus.data()));
+  std::snprintf(uuid, size, "GPU-%x%x-%x-%x-%x-%x%x%x", pair, pair, pair, pair, pair, pair, pair, pair);
   return 0;
 }
+
+int nvmlDeviceGetTemperature(Device device, int /*sensor*/, unsigned* celsius) {
+  return reading(device, "legacyCelsius", "41", celsius);
+}
+int nvmlDeviceGetTemperatureV(Device device, int* fields) { return reading(device, "celsius", "", &fields[2]); }
+int nvmlDeviceGetMigMode(Device device, unsigned* mode, unsigned* /*pending*/) {
+  return reading(device, "mig", "0", mode);
+}
+int nvmlDeviceGetCurrentClocksEventReasons(Device device, unsigned long long* reasons) {
+  return reading(device, "slowdowns", "1", reasons);
+}
+int nvmlDeviceGetCurrPcieLinkWidth(Device device, unsigned* lanes) { return reading(device, "lanes", "", lanes); }
+int nvmlDeviceGetMaxPcieLinkWidth(Device device, unsigned* lanes) { return reading(device, "maxLanes", "16", lanes); }
+
+int nvmlDeviceGetTotalEccErrors(Device device, int uncorrected, int aggregate, unsigned long long* count) {
+  const bool matters = uncorrected == 1 && aggregate == 0;
+  return matters ? reading(device, "ecc", "0", count) : reading(device, "otherEcc", "5", count);
+}
+
+int nvmlDeviceGetRemappedRows(Device device, unsigned* correctable, unsigned* uncorrectable, unsigned* pending,
+                              unsigned* failed) {
+  *correctable = *uncorrectable = 1;  // rows that were remapped in the past do no harm
+  reading(device, "remapFailed", "0", failed);
+  return reading(device, "remapPending", "0", pending);
+}
+
+int nvmlDeviceGetRetiredPagesPendingStatus(Device device, int* pending) {
+  return reading(device, "retirementPending", "", pending);
+}
+int nvmlDeviceGetVirtualizationMode(Device device, int* mode) { return reading(device, "virtualization", "", mode); }
+
+int nvmlDeviceGetGridLicensableFeatures_v4(Device device, unsigned* fields) {
+  fields[0] = fields[1] = 1;  // licensing is supported, and there is one feature
+  return reading(device, "licensed", "", &fields[3]);
+}
+
+int nvmlSystemGetConfComputeState(unsigned* fields) { return reading(nullptr, "confidential", "", &fields[1]); }
+int nvmlSystemGetConfComputeGpusReadyState(unsigned* ready) { return reading(nullptr, "ready", "", ready); }
 
 }  // extern "C"

@@ -10,7 +10,7 @@
 namespace shakedown {
 namespace {
 
-using Kind = FindingKind;
+using Found = FindingKind;
 using DriverState = DriverReading::State;
 
 // At first, a healthy node with one GPU.
@@ -24,6 +24,8 @@ struct Patient : Examination {
     machine.driver().state = DriverState::ready;
     machine.platform.device_nodes = {"/dev/nvidia0", "/dev/nvidiactl"};
     machine.platform.pci_gpus = machine.system.module_gpus = {gpu.bus_address};
+    machine.platform.pci_devices = {{gpu.bus_address, 0x2330, false, "nvidia"}};
+    machine.system.open_module = true;
     machine.system.module_version = "580.95.05";
     machine.system.modules = {"nvidia_uvm", "nvidia"};
     for (const char* path : {"/dev/nvidia0", "/dev/nvidiactl", "/dev/nvidia-uvm"}) {
@@ -35,13 +37,14 @@ struct Patient : Examination {
 
   void load(const std::string& libcuda) {
     machine.driver().library = machine.system.loaded_libcuda = libcuda;
-    machine.system.libcudas.push_back(libcuda);
+    machine.system.libcudas.push_back({"", libcuda});
   }
   void wont_start(int error, DriverState state = DriverState::call_failed) {
     machine.devices.clear();
     machine.driver().state = error == 100 ? DriverState::no_device : state;
     machine.driver().error = error;
   }
+  void log(const KernelMessage& message) { machine.system.kernel_log = KernelLog{message}; }
   void fail_trial(const std::string& name, const Failure& failure) {
     trials.push_back(failure.result());
     trials.back().sample = name;
@@ -49,76 +52,95 @@ struct Patient : Examination {
 };
 
 struct Illness {
-  Kind kind;
+  Found kind;
   std::function<void(Patient&)> give;
+  bool fails = true;
 };
 
 // A trial says which kind its failure is, and the doctor takes its word.
-Illness found_by_a_trial(Kind kind) {
+Illness found_by_a_trial(Found kind) {
   return {kind, [kind](Patient& p) { p.fail_trial("gpu", setup_failure(kind, "any words")); }};
 }
-Illness found_by_the_survey(Kind kind) {
+Illness found_by_the_survey(Found kind) {
   return {kind, [kind](Patient& p) { p.survey_failure = setup_failure(kind, "any words").result(); }};
 }
 
 // clang-format off
 const std::vector<Illness> illnesses{
-    {Kind::no_gpu, [](Patient& p) { p.machine = {}; p.gpu_required = true; }},
-    {Kind::gpus_hidden, [](Patient& p) { p.wont_start(0, DriverState::hidden); p.gpu_required = true; }},
-    {Kind::driver_missing, [](Patient& p) { p.wont_start(0, DriverState::not_installed); }},
-    {Kind::driver_broken, [](Patient& p) { p.wont_start(0, DriverState::wont_load); }},
-    {Kind::driver_too_old, [](Patient& p) { p.wont_start(35); }},
-    {Kind::stub_library, [](Patient& p) { p.wont_start(34, DriverState::stub); }},
-    {Kind::version_mismatch, [](Patient& p) { p.wont_start(804); p.load("/usr/lib/libcuda.so.590.1.1"); }},
-    {Kind::version_mismatch, [](Patient& p) { p.machine.telemetry.nvml_version_mismatch = true; }},
-    {Kind::forward_compatibility, [](Patient& p) { p.wont_start(803); p.load("/cuda/compat/libcuda.so.590.1.1"); }},
-    {Kind::node_denied, [](Patient& p) { p.wont_start(100); p.machine.system.nodes[0].error = EACCES; }},
-    {Kind::cgroup_denied, [](Patient& p) { p.wont_start(100); p.machine.system.nodes[0].error = EPERM; }},
-    {Kind::module_not_loaded, [](Patient& p) { p.wont_start(100); p.machine.system = {}; }},
-    {Kind::uvm_missing, [](Patient& p) { p.wont_start(999); p.machine.system.modules = {"nvidia"}; }},
-    {Kind::fabric_manager, [](Patient& p) { p.wont_start(802); }},
-    {Kind::wsl_driver_hidden, [](Patient& p) {
+    {Found::no_gpu, [](Patient& p) { p.machine = {}; p.gpu_required = true; }},
+    {Found::gpus_hidden, [](Patient& p) { p.wont_start(0, DriverState::hidden); p.gpu_required = true; }},
+    {Found::driver_missing, [](Patient& p) { p.wont_start(0, DriverState::not_installed); }},
+    {Found::driver_broken, [](Patient& p) { p.wont_start(0, DriverState::wont_load); }},
+    {Found::driver_too_old, [](Patient& p) { p.wont_start(35); }},
+    {Found::stub_library, [](Patient& p) { p.wont_start(34, DriverState::stub); }},
+    {Found::version_mismatch, [](Patient& p) { p.wont_start(804); p.load("/usr/lib/libcuda.so.590.1.1"); }},
+    {Found::version_mismatch, [](Patient& p) { p.machine.telemetry.nvml_version_mismatch = true; }},
+    {Found::forward_compatibility, [](Patient& p) { p.wont_start(803); p.load("/cuda/compat/libcuda.so.590.1.1"); }},
+    {Found::node_denied, [](Patient& p) { p.wont_start(100); p.machine.system.nodes[0].error = EACCES; }},
+    {Found::cgroup_denied, [](Patient& p) { p.wont_start(100); p.machine.system.nodes[0].error = EPERM; }},
+    {Found::module_not_loaded, [](Patient& p) { p.wont_start(100); p.machine.system = {}; }},
+    {Found::uvm_missing, [](Patient& p) { p.wont_start(999); p.machine.system.modules = {"nvidia"}; }},
+    {Found::fabric_manager, [](Patient& p) { p.wont_start(802); }},
+    {Found::wsl_driver_hidden, [](Patient& p) {
       p.wont_start(100);
       p.machine.platform.wsl = true;
-      p.machine.system.libcudas.emplace_back("/usr/lib/wsl/lib/libcuda.so.1");
+      p.machine.system.libcudas.push_back({"", "/usr/lib/wsl/lib/libcuda.so.1"});
     }},
-    {Kind::mig, [](Patient& p) { p.wont_start(100); p.machine.telemetry.gpus[0].mig = true; }},
-    {Kind::visible_devices, [](Patient& p) { p.wont_start(100); p.machine.platform.visible_devices = "3"; }},
-    {Kind::visible_devices, [](Patient& p) { p.machine.platform.visible_devices = "0,3"; }},
-    {Kind::start_failed, [](Patient& p) { p.wont_start(999); }},
-    {Kind::address_space, [](Patient& p) { p.wont_start(2); p.machine.system.address_limit = 1U << 30; }},
-    {Kind::gpu_lost, [](Patient& p) { p.machine.platform.pci_gpus.emplace_back("0000:02:00.0"); }},
-    {Kind::iommu, [](Patient& p) {
+    {Found::mig, [](Patient& p) { p.wont_start(100); p.machine.telemetry.gpus[0].mig = true; }},
+    {Found::visible_devices, [](Patient& p) { p.wont_start(100); p.machine.platform.visible_devices = "3"; }},
+    {Found::visible_devices, [](Patient& p) { p.machine.platform.visible_devices = "0,3"; }},
+    {Found::start_failed, [](Patient& p) { p.wont_start(100); }},
+    {Found::wrong_module, [](Patient& p) { p.wont_start(100); p.machine.platform.pci_devices[0].device_id = 0x1db4; }},
+    {Found::node_missing, [](Patient& p) { p.wont_start(100); p.machine.platform.device_nodes = {"/dev/nvidiactl"}; }},
+    {Found::firmware_missing, [](Patient& p) { p.wont_start(100); p.log({KernelMessage::Kind::firmware_missing, ""}); }},
+    {Found::gpu_init_failed, [](Patient& p) { p.wont_start(100); p.machine.system.nodes[0].error = EIO; }},
+    {Found::uvm_broken, [](Patient& p) { p.wont_start(999); }},
+    {Found::confidential_not_ready, [](Patient& p) { p.wont_start(802); p.machine.system.confidential_vm = true; }},
+    {Found::mps, [](Patient& p) { p.wont_start(805); }},
+    {Found::vgpu_unlicensed, [](Patient& p) { p.fail_trial("gpu", Failure(Cause::cuda_error, "").with_error(102)); }},
+    {Found::container_toolkit_too_old, [](Patient& p) {
+      p.wont_start(500);
+      p.machine.platform.wsl = p.machine.platform.container = true;
+    }},
+    {Found::ecc_errors, [](Patient& p) { p.machine.telemetry.gpus[0].uncorrectable_ecc_errors = 1; }},
+    {Found::row_remap_pending, [](Patient& p) { p.machine.telemetry.gpus[0].remap_pending = true; }},
+    {Found::row_remap_failed, [](Patient& p) { p.machine.telemetry.gpus[0].remap_failed = true; }},
+    {Found::slowdown, [](Patient& p) { p.machine.telemetry.gpus[0].slowdowns.emplace(1, "heat"); }, /*fails=*/false},
+    {Found::xid_logged, [](Patient& p) { p.log({KernelMessage::Kind::xid, "", 119}); }, /*fails=*/false},
+    {Found::gpu_not_for_cuda, [](Patient& p) { p.machine.platform.pci_devices.push_back({"2", 0x128b}); },
+     /*fails=*/false},
+    {Found::address_space, [](Patient& p) { p.wont_start(2); p.machine.system.address_limit = 1U << 30; }},
+    {Found::gpu_lost, [](Patient& p) { p.machine.platform.pci_devices.push_back({"0000:02:00.0"}); }},
+    {Found::iommu, [](Patient& p) {
       p.machine.system.iommu = true;
       p.machine.devices[0].gpu_count = 2;
       p.machine.devices[0].peers = {1};
       p.fail_trial("peer_access", {Cause::wrong_result, "any words"});
     }},
-    {Kind::low_clock, [](Patient& p) {
+    {Found::low_clock, [](Patient& p) {
       p.machine.platform.power_mode = "MAXN_SUPER (2)";
-      p.machine.telemetry.tegra.top_clock_mhz = 624;
+      p.machine.platform.has_super_modes = true;
+      p.machine.telemetry.tegra.clock_steps_mhz = {306, 624};
     }},
     // The words that other kinds use don't mislead it.
-    {Kind::claimed_but_broken, [](Patient& p) {
+    {Found::claimed_but_broken, [](Patient& p) {
       p.fail_trial("device_memory_pools", {Cause::cuda_error, "no kernel image for it; it could not be started"});
     }},
-    found_by_the_survey(Kind::driver_stuck),
-    found_by_the_survey(Kind::process_limit),
-    found_by_a_trial(Kind::driver_too_old),
-    found_by_a_trial(Kind::address_space),
-    found_by_a_trial(Kind::out_of_memory),
-    found_by_a_trial(Kind::no_kernel_image),
-    found_by_a_trial(Kind::ptx_too_new),
-    found_by_a_trial(Kind::compute_mode),
-    found_by_a_trial(Kind::helper_missing),
+    found_by_the_survey(Found::driver_stuck),
+    found_by_the_survey(Found::process_limit),
+    found_by_a_trial(Found::driver_too_old),
+    found_by_a_trial(Found::address_space),
+    found_by_a_trial(Found::out_of_memory),
+    found_by_a_trial(Found::no_kernel_image),
+    found_by_a_trial(Found::ptx_too_new),
+    found_by_a_trial(Found::compute_mode),
+    found_by_a_trial(Found::helper_missing),
 };
 // clang-format on
 
-std::vector<std::string> failing_kinds(const Patient& patient) {
+std::vector<std::string> kinds_found(const Patient& patient) {
   std::vector<std::string> kinds;
-  for (const Finding& finding : diagnose(patient)) {
-    if (finding.fails) kinds.push_back(name_of(finding.kind));
-  }
+  for (const Finding& finding : diagnose(patient)) kinds.push_back(name_of(finding.kind));
   return kinds;
 }
 
@@ -128,22 +150,49 @@ TEST(Diagnosis, AHealthyNodeAndAMachineWithNoGpuHaveNoFinding) {
 }
 
 TEST(Diagnosis, FindsEachKindAndNothingElse) {
-  std::set<Kind> tested;
+  std::set<Found> tested;
   for (const Illness& illness : illnesses) {
     Patient patient;
     illness.give(patient);
-    EXPECT_THAT(failing_kinds(patient), testing::ElementsAre(name_of(illness.kind)));
+    EXPECT_THAT(kinds_found(patient), testing::ElementsAre(name_of(illness.kind)));
+    EXPECT_EQ(any_fails(diagnose(patient)), illness.fails) << name_of(illness.kind);
     tested.insert(illness.kind);
   }
   for (const FindingRow& row : finding_table()) EXPECT_EQ(tested.count(row.kind), 1U) << row.name << " has no case";
 }
 
+TEST(Diagnosis, EachContainerRuntimeAndSchedulerHasItsOwnCure) {
+  Examination examination;
+  examination.gpu_required = true;
+  System& system = examination.machine.system;
+  for (const auto& [scheduler, words] : {std::pair{Scheduler::slurm, "--gres"},
+                                         {Scheduler::pbs, "ngpus"},
+                                         {Scheduler::lsf, "bsub -gpu"},
+                                         {Scheduler::grid_engine, "-l gpu"}}) {
+    system.scheduler = scheduler;
+    EXPECT_THAT(diagnose(examination).at(0).cure, testing::HasSubstr(words));
+  }
+  system.scheduler = Scheduler::none;
+  examination.machine.platform.container = true;
+  using Runtime = ContainerRuntime;
+  for (const auto& [runtime, words] : {std::pair{Runtime::docker, "--gpus all"},
+                                       {Runtime::podman, "nvidia.com/gpu=all"},
+                                       {Runtime::kubernetes, "nvidia.com/gpu: 1"},
+                                       {Runtime::apptainer, "--nv"},
+                                       {Runtime::enroot, "pyxis"},
+                                       {Runtime::lxc, "nvidia.runtime"},
+                                       {Runtime::unknown, "NVIDIA's runtime"}}) {
+    system.runtime = runtime;
+    EXPECT_THAT(diagnose(examination).at(0).cure, testing::HasSubstr(words));
+  }
+}
+
 TEST(Diagnosis, TrialsThatFailForOneReasonAreOneFinding) {
   Patient patient;
   for (const char* name : {"device_memory_pools", reservations_trial}) {
-    patient.fail_trial(name, setup_failure(Kind::address_space, "any words"));
+    patient.fail_trial(name, setup_failure(Found::address_space, "any words"));
   }
-  EXPECT_THAT(failing_kinds(patient), testing::ElementsAre("address_space"));
+  EXPECT_THAT(kinds_found(patient), testing::ElementsAre("address_space"));
 }
 
 TEST(Diagnosis, ACapabilityThatWasNeverClaimedMayFailItsTrial) {

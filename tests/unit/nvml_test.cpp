@@ -45,7 +45,14 @@ STANDS_FOR(Status, nvmlReturn_t);
 STANDS_FOR(Device, nvmlDevice_t);
 STANDS_FOR(Clock, nvmlClockType_t);
 STANDS_FOR(Sensor, nvmlTemperatureSensors_t);
+STANDS_FOR(Enabled, nvmlEnableState_t);
+STANDS_FOR(EccError, nvmlMemoryErrorType_t);
+STANDS_FOR(EccCounter, nvmlEccCounterType_t);
+STANDS_FOR(Virtualization, nvmlGpuVirtualizationMode_t);
 STANDS_FOR(Memory, nvmlMemory_t);
+STANDS_FOR(ConfidentialState, nvmlConfComputeSystemState_t);
+STANDS_FOR(Licence, nvmlGridLicensableFeature_t);
+STANDS_FOR(Licences, nvmlGridLicensableFeatures_t);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 #define EXPECT_SIGNATURE(name, symbol, parameters) \
@@ -62,11 +69,14 @@ TEST(Nvml, StructsHaveTheHeadersLayouts) {
   EXPECT_FIELD(Memory, total, total);
   EXPECT_FIELD(Memory, free, free);
   EXPECT_FIELD(Memory, used, used);
+  EXPECT_FIELD(ConfidentialState, enabled, ccFeature);
+  EXPECT_FIELD(Licence, licensed, featureState);
+  EXPECT_FIELD(Licences, supported, isGridLicenseSupported);
+  EXPECT_EQ(offsetof(Licences, features), offsetof(nvmlGridLicensableFeatures_t, gridLicensableFeatures));
 }
 
 TEST(Nvml, ConstantsHaveTheHeadersValues) {
   EXPECT_CONSTANT(Status::success, NVML_SUCCESS);
-  EXPECT_CONSTANT(Status::driver_not_loaded, NVML_ERROR_DRIVER_NOT_LOADED);
   EXPECT_CONSTANT(Status::library_not_found, NVML_ERROR_LIBRARY_NOT_FOUND);
   EXPECT_CONSTANT(Status::function_not_found, NVML_ERROR_FUNCTION_NOT_FOUND);
   EXPECT_CONSTANT(Status::gpu_is_lost, NVML_ERROR_GPU_IS_LOST);
@@ -75,7 +85,29 @@ TEST(Nvml, ConstantsHaveTheHeadersValues) {
   EXPECT_CONSTANT(Clock::memory, NVML_CLOCK_MEM);
   EXPECT_CONSTANT(Sensor::die, NVML_TEMPERATURE_GPU);
   EXPECT_CONSTANT(text_size, NVML_DEVICE_UUID_V2_BUFFER_SIZE);
+  EXPECT_CONSTANT(Enabled::yes, NVML_FEATURE_ENABLED);
+  EXPECT_CONSTANT(EccError::uncorrected, NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
+  EXPECT_CONSTANT(EccCounter::since_reset, NVML_VOLATILE_ECC);
+  EXPECT_CONSTANT(Virtualization::vgpu, NVML_GPU_VIRTUALIZATION_MODE_VGPU);
+  EXPECT_CONSTANT(hardware_slowdown, nvmlClocksThrottleReasonHwSlowdown);
+  EXPECT_CONSTANT(software_thermal_slowdown, nvmlClocksEventReasonSwThermalSlowdown);
+  EXPECT_CONSTANT(hardware_thermal_slowdown, nvmlClocksThrottleReasonHwThermalSlowdown);
+  EXPECT_CONSTANT(power_brake_slowdown, nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
 }
+
+#ifdef nvmlTemperature_v1
+STANDS_FOR(Temperature, nvmlTemperature_v1_t);
+
+TEST(Nvml, NewerDeclarationsMatchTheHeader) {
+  SHAKEDOWN_NEWER_NVML_FUNCTIONS(EXPECT_SIGNATURE)
+  EXPECT_FIELD(Temperature, version, version);
+  EXPECT_FIELD(Temperature, sensor, sensorType);
+  EXPECT_FIELD(Temperature, celsius, temperature);
+  EXPECT_CONSTANT(Temperature().version, nvmlTemperature_v1);
+}
+#else
+TEST(Nvml, NewerDeclarationsMatchTheHeader) { GTEST_SKIP() << "this nvml.h is older than they are"; }
+#endif
 
 #else
 

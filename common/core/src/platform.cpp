@@ -1,5 +1,7 @@
 #include <shakedown/platform.hpp>
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -23,26 +25,49 @@ std::optional<std::string> environment(const char* name) {
 std::vector<std::string> find_device_nodes() {
   std::vector<std::string> nodes;
   for (const std::string& name : system_names_in("/dev")) {
-    const bool numbered = starts_with(name, "nvidia") && std::isdigit(static_cast<unsigned char>(name[6])) != 0;
     const bool tegra = name == "nvgpu" || name == "nvhost-gpu" || name == "nvhost-ctrl-gpu" || name == "nvmap";
-    if (numbered || name == "nvidiactl" || tegra) nodes.push_back("/dev/" + name);
+    if (is_gpu_node("/dev/" + name) || name == "nvidiactl" || tegra) nodes.push_back("/dev/" + name);
   }
   return nodes;
 }
 
-std::vector<std::string> find_pci_gpus() {
-  std::vector<std::string> gpus;
+// NVIDIA's PCI device IDs rise with each generation of GPU.
+constexpr unsigned first_maxwell_id = 0x1340;
+constexpr unsigned first_turing_id = 0x1e00;
+constexpr unsigned first_blackwell_id = 0x2900;
+
+std::vector<PciGpu> find_pci_gpus() {
+  std::vector<PciGpu> gpus;
   for (const std::string& address : system_names_in("/sys/bus/pci/devices")) {
     const std::string folder = "/sys/bus/pci/devices/" + address;
+    if (!starts_with(read_system_file(folder + "/vendor"), "0x10de")) continue;
+    // NVIDIA also makes bridges and audio functions. Class 0300 is a display controller, and 0302 a 3D controller.
+    const std::string device_class = read_system_file(folder + "/class");
+    if (!starts_with(device_class, "0x03")) continue;
     std::error_code unbound;
-    if (fs::read_symlink(system_path(folder + "/driver"), unbound).filename() == "vfio-pci") continue;
-    // NVIDIA also makes bridges and audio functions; class 03 is a display or 3D controller.
-    if (starts_with(read_system_file(folder + "/vendor"), "0x10de") &&
-        starts_with(read_system_file(folder + "/class"), "0x03")) {
-      gpus.push_back(address);
-    }
+    gpus.push_back(
+        {address, static_cast<unsigned>(std::strtoul(read_system_file(folder + "/device").c_str(), nullptr, 16)),
+         starts_with(device_class, "0x0300"), fs::read_symlink(system_path(folder + "/driver"), unbound).filename(),
+         system_has(folder + "/physfn")});
   }
   return gpus;
+}
+
+bool is_tegra() {
+  if (contains(read_system_file("/proc/device-tree/compatible"), "nvidia,tegra") ||
+      contains(read_system_file("/sys/firmware/devicetree/base/compatible"), "nvidia,tegra")) {
+    return true;
+  }
+  // A container hides the device tree, and shows the host's modules.
+  const std::string modules = "\n" + read_system_file("/proc/modules", std::size_t{256} << 10);
+  return system_has("/dev/nvmap") || contains(modules, "\nnvgpu ") || contains(modules, "\nnvmap ");
+}
+
+// A container that is given the GPU gets NVML even if it is not given CUDA, and gets it in the usual folder.
+bool has_windows_driver(bool container) {
+  if (system_has("/usr/lib/wsl/lib/libcuda.so.1")) return true;
+  return container && system_has("/dev/dxg") &&
+         (system_has("/usr/lib/x86_64-linux-gnu/libnvidia-ml.so.1") || system_has("/usr/lib64/libnvidia-ml.so.1"));
 }
 
 bool in_container() {
@@ -50,13 +75,24 @@ bool in_container() {
   if (system_has("/run/systemd/container") && !starts_with(read_system_file("/run/systemd/container"), "wsl")) {
     return true;
   }
-  if (system_has("/var/run/secrets/kubernetes.io")) return true;
+  if (system_has("/var/run/secrets/kubernetes.io") || environment("KUBERNETES_SERVICE_HOST") ||
+      environment("ENROOT_PID"))
+    return true;
   const std::string groups = read_system_file("/proc/1/cgroup");
   return contains(groups, "docker") || contains(groups, "kubepods") || contains(groups, "containerd") ||
          contains(groups, "/lxc");
 }
 
 }  // namespace
+
+bool PciGpu::is_for_a_virtual_machine() const {
+  return virtual_function || contains(driver, "vfio") || driver == "pci-stub" || driver == "pciback";
+}
+bool PciGpu::is_for_cuda() const {
+  return !is_for_a_virtual_machine() && (device_id == 0 || device_id >= first_maxwell_id);
+}
+bool PciGpu::is_before_turing() const { return device_id != 0 && device_id < first_turing_id; }
+bool PciGpu::is_blackwell_or_later() const { return device_id >= first_blackwell_id; }
 
 std::string system_path(const std::string& path) { return environment("SHAKEDOWN_SYSROOT").value_or("") + path; }
 
@@ -86,26 +122,55 @@ std::string read_system_file(const std::string& path, std::size_t limit) {
 Platform read_platform() {
   Platform platform;
   platform.device_nodes = find_device_nodes();
-  platform.pci_gpus = find_pci_gpus();
-  platform.tegra = contains(read_system_file("/proc/device-tree/compatible"), "nvidia,tegra") ||
-                   contains(read_system_file("/sys/firmware/devicetree/base/compatible"), "nvidia,tegra");
+  platform.pci_devices = find_pci_gpus();
+  for (const PciGpu& gpu : platform.pci_devices) {
+    if (gpu.is_for_cuda()) platform.pci_gpus.push_back(gpu.address);
+  }
+  platform.tegra = is_tegra();
   platform.container = in_container();
   platform.wsl = contains(read_system_file("/proc/sys/kernel/osrelease"), "microsoft-standard");
   platform.visible_devices = environment("CUDA_VISIBLE_DEVICES");
+  platform.container_devices = environment("NVIDIA_VISIBLE_DEVICES");
+  platform.wsl_gpu = platform.wsl && has_windows_driver(platform.container);
   return platform;
 }
 
 std::optional<std::string> sign_of_a_gpu(const Platform& platform) {
-  if (!platform.device_nodes.empty()) return platform.device_nodes.front() + " exists";
-  // A container sees its host's buses, whether or not it was given a GPU.
-  if (platform.container) return std::nullopt;
+  // A container with no GPU may still get the driver's control node. "void" is no such proof by itself, since CDI sets
+  // it in containers that do have GPUs.
+  const std::optional<std::string>& given = platform.container_devices;
+  const bool given_none = given == "none" || given == "void" || given == "";
+  const bool none_is_for_cuda = !platform.pci_devices.empty() && platform.pci_gpus.empty();
+  for (const std::string& node : platform.device_nodes) {
+    if (node != "/dev/nvidiactl" || (!given_none && !none_is_for_cuda)) return node + " exists";
+  }
+  if (platform.wsl_gpu && given != "none") return "Windows shares an NVIDIA GPU with WSL";
+  // A container sees its host's buses, whether or not it was given a GPU. enroot leaves no mark of a container, but
+  // with that variable and the control node alone, this can be nothing else.
+  if (platform.container || (given_none && !platform.device_nodes.empty())) return std::nullopt;
   if (!platform.pci_gpus.empty()) return "an NVIDIA GPU is on PCI at " + platform.pci_gpus.front();
-  if (platform.tegra) return "the device tree names a Tegra";
+  if (platform.tegra) return "this is a Tegra";
   return std::nullopt;
 }
 
 bool gpus_hidden_on_purpose(const Platform& platform) {
-  return platform.visible_devices == "" || platform.visible_devices == "-1";
+  return platform.visible_devices && named_gpus(*platform.visible_devices).empty();
+}
+
+bool is_gpu_node(const std::string& path) {
+  constexpr std::string_view start = "/dev/nvidia";
+  return starts_with(path, start) && std::isdigit(static_cast<unsigned char>(path[start.size()])) != 0;
+}
+
+std::vector<std::string> named_gpus(const std::string& visible_devices) {
+  std::vector<std::string> entries = split(visible_devices, ',');
+  const auto ends_the_list = [](const std::string& entry) {
+    return entry.empty() || strcasecmp(entry.c_str(), "none") == 0 || std::strtol(entry.c_str(), nullptr, 10) < 0;
+  };
+  // ",0" is a slip, such as that of a script that appends to an empty list, and no wish to hide every GPU.
+  const bool is_a_slip = !entries.empty() && entries.front().empty();
+  entries.erase(std::find_if(entries.begin() + (is_a_slip ? 1 : 0), entries.end(), ends_the_list), entries.end());
+  return entries;
 }
 
 std::string environment_text(const char* name) { return environment(name).value_or(""); }

@@ -27,7 +27,9 @@ std::string why_no_gpu(const DriverReading& driver, const Platform& platform) {
 const char* meaning_of(int error) {
   switch (error) {
     case cuda_error::system_not_ready:
-      return ". A service that the GPU needs, such as nvidia-fabricmanager, has not made it ready";
+      return ". The GPU has not been made ready: by nvidia-fabricmanager on a node with NVSwitches, or by attestation "
+             "in "
+             "a confidential VM";
     case cuda_error::driver_mismatch:
     case cuda_error::no_forward_compatibility:
       return ". libcuda and the kernel module differ in version, as after an upgrade with no reboot, or with "
@@ -41,9 +43,10 @@ Failure driver_failure(const std::string& fact, const DriverReading& driver, con
   if (driver.state == State::not_installed) return setup_failure(FindingKind::driver_missing, fact);
   if (driver.state == State::stub) return setup_failure(FindingKind::stub_library, fact);
   if (driver.state == State::wont_load) return setup_failure(FindingKind::driver_broken, fact);
-  if (platform.visible_devices && (driver.state == State::no_device || driver.error == cuda_error::invalid_device)) {
+  if (visible_devices_may_be_wrong(driver, platform)) {
     return setup_failure(FindingKind::visible_devices,
-                         format("{}, and CUDA_VISIBLE_DEVICES is '{}'", fact, *platform.visible_devices));
+                         format("{}, and CUDA_VISIBLE_DEVICES is '{}'", fact, *platform.visible_devices),
+                         platform.visible_devices == slurms_word_for_no_gpu ? ask_slurm_for_a_gpu : "");
   }
   return {Cause::setup, fact + meaning_of(driver.error)};
 }
@@ -127,6 +130,12 @@ std::optional<Result> check_device(const Description& sample, const DeviceFacts&
     return setup_failure(FindingKind::compute_mode, "the GPU's compute mode is 'prohibited'").result();
   }
   return std::nullopt;
+}
+
+bool visible_devices_may_be_wrong(const DriverReading& driver, const Platform& platform) {
+  // Schedulers set it to 0 in every job with one GPU, and that is right on any machine that has a GPU.
+  if (!platform.visible_devices || platform.visible_devices == "0") return false;
+  return driver.state == State::no_device || driver.error == cuda_error::invalid_device;
 }
 
 std::string cure_for_missing_kernel_image(const DeviceFacts& gpu, int toolkit) {

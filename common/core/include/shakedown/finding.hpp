@@ -28,6 +28,10 @@ std::string name_of(FindingKind kind);
 std::string usual_cure(FindingKind kind);
 std::optional<FindingKind> finding_named(std::string_view name);
 
+// A sample can tell by itself that its Slurm job has no GPU, so it shares this cure with the doctor.
+inline constexpr const char* ask_slurm_for_a_gpu = "Ask Slurm for a GPU: give srun or sbatch '--gres=gpu:1'.";
+inline constexpr const char* slurms_word_for_no_gpu = "NoDevFiles";  // in CUDA_VISIBLE_DEVICES
+
 // A failure that blames the machine or the build. Its message is the fact and then the cure, by default the usual one.
 Failure setup_failure(FindingKind kind, const std::string& fact, std::string cure = "");
 

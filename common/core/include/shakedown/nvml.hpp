@@ -8,7 +8,6 @@ namespace shakedown::nvml {
 
 enum class Status : unsigned {
   success = 0,
-  driver_not_loaded = 9,
   library_not_found = 12,
   function_not_found = 13,
   gpu_is_lost = 15,
@@ -20,6 +19,16 @@ using Device = OpaqueDevice*;
 
 enum class Clock : unsigned { sm = 1, memory = 2 };
 enum class Sensor : unsigned { die = 0 };
+enum class Enabled : unsigned { yes = 1 };
+enum class EccError : unsigned { uncorrected = 1 };
+enum class EccCounter : unsigned { since_reset = 0 };
+enum class Virtualization : unsigned { vgpu = 2 };
+
+// Bits of the reasons why a GPU has lowered its clocks.
+inline constexpr unsigned long long hardware_slowdown = 0x8;
+inline constexpr unsigned long long software_thermal_slowdown = 0x20;
+inline constexpr unsigned long long hardware_thermal_slowdown = 0x40;
+inline constexpr unsigned long long power_brake_slowdown = 0x80;
 
 inline constexpr unsigned text_size = 96;  // holds a name, a UUID or a serial number
 
@@ -27,18 +36,56 @@ struct Memory {
   unsigned long long total, free, used;
 };
 
+struct Temperature {
+  unsigned version = sizeof(Temperature) | 1U << 24;
+  Sensor sensor = Sensor::die;
+  int celsius = 0;
+};
+
+struct ConfidentialState {
+  unsigned environment, enabled, developer_mode;
+};
+
+struct Licence {
+  unsigned feature, licensed;
+  unsigned unread[69];  // its names and its expiry
+};
+
+struct Licences {
+  int supported;
+  unsigned count;
+  Licence features[3];
+};
+
 // FUNCTION(our name, its name in nvml.h, its parameters)
-#define SHAKEDOWN_NVML_FUNCTIONS(FUNCTION)                                         \
-  FUNCTION(init, nvmlInit_v2, ())                                                  \
-  FUNCTION(get_count, nvmlDeviceGetCount_v2, (unsigned*))                          \
-  FUNCTION(get_by_index, nvmlDeviceGetHandleByIndex_v2, (unsigned, Device*))       \
-  FUNCTION(get_by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Device*))         \
-  FUNCTION(get_uuid, nvmlDeviceGetUUID, (Device, char*, unsigned))                 \
-  FUNCTION(get_memory, nvmlDeviceGetMemoryInfo, (Device, Memory*))                 \
-  FUNCTION(get_clock, nvmlDeviceGetClockInfo, (Device, Clock, unsigned*))          \
-  FUNCTION(get_temperature, nvmlDeviceGetTemperature, (Device, Sensor, unsigned*)) \
-  FUNCTION(get_power_limit, nvmlDeviceGetEnforcedPowerLimit, (Device, unsigned*))  \
-  FUNCTION(get_mig_mode, nvmlDeviceGetMigMode, (Device, unsigned*, unsigned*))
+#define SHAKEDOWN_NVML_FUNCTIONS(FUNCTION)                                                                     \
+  FUNCTION(init, nvmlInit_v2, ())                                                                              \
+  FUNCTION(get_count, nvmlDeviceGetCount_v2, (unsigned*))                                                      \
+  FUNCTION(get_by_index, nvmlDeviceGetHandleByIndex_v2, (unsigned, Device*))                                   \
+  FUNCTION(get_by_uuid, nvmlDeviceGetHandleByUUID, (const char*, Device*))                                     \
+  FUNCTION(get_uuid, nvmlDeviceGetUUID, (Device, char*, unsigned))                                             \
+  FUNCTION(get_memory, nvmlDeviceGetMemoryInfo, (Device, Memory*))                                             \
+  FUNCTION(get_clock, nvmlDeviceGetClockInfo, (Device, Clock, unsigned*))                                      \
+  FUNCTION(get_legacy_temperature, nvmlDeviceGetTemperature, (Device, Sensor, unsigned*))                      \
+  FUNCTION(get_power_limit, nvmlDeviceGetEnforcedPowerLimit, (Device, unsigned*))                              \
+  FUNCTION(get_mig_mode, nvmlDeviceGetMigMode, (Device, unsigned*, unsigned*))                                 \
+  FUNCTION(get_serial, nvmlDeviceGetSerial, (Device, char*, unsigned))                                         \
+  FUNCTION(get_clock_event_reasons, nvmlDeviceGetCurrentClocksEventReasons, (Device, unsigned long long*))     \
+  FUNCTION(get_pcie_generation, nvmlDeviceGetCurrPcieLinkGeneration, (Device, unsigned*))                      \
+  FUNCTION(get_pcie_max_generation, nvmlDeviceGetMaxPcieLinkGeneration, (Device, unsigned*))                   \
+  FUNCTION(get_pcie_width, nvmlDeviceGetCurrPcieLinkWidth, (Device, unsigned*))                                \
+  FUNCTION(get_pcie_max_width, nvmlDeviceGetMaxPcieLinkWidth, (Device, unsigned*))                             \
+  FUNCTION(get_ecc_errors, nvmlDeviceGetTotalEccErrors, (Device, EccError, EccCounter, unsigned long long*))   \
+  FUNCTION(get_remapped_rows, nvmlDeviceGetRemappedRows, (Device, unsigned*, unsigned*, unsigned*, unsigned*)) \
+  FUNCTION(get_retired_pages_pending, nvmlDeviceGetRetiredPagesPendingStatus, (Device, Enabled*))              \
+  FUNCTION(get_virtualization, nvmlDeviceGetVirtualizationMode, (Device, Virtualization*))                     \
+  FUNCTION(get_licences, nvmlDeviceGetGridLicensableFeatures_v4, (Device, Licences*))                          \
+  FUNCTION(get_confidential_state, nvmlSystemGetConfComputeState, (ConfidentialState*))                        \
+  FUNCTION(get_confidential_ready, nvmlSystemGetConfComputeGpusReadyState, (unsigned*))
+
+// Those that CUDA 12.2's header doesn't have yet.
+#define SHAKEDOWN_NEWER_NVML_FUNCTIONS(FUNCTION) \
+  FUNCTION(get_temperature, nvmlDeviceGetTemperatureV, (Device, Temperature*))
 
 const Library& library();  // loaded on first use
 
@@ -60,6 +107,7 @@ struct Function<Status(Parameters...)> {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): these are a name and a list of types
 #define SHAKEDOWN_DEFINE_FUNCTION(name, symbol, parameters) inline constexpr Function<Status parameters> name{#symbol};
 SHAKEDOWN_NVML_FUNCTIONS(SHAKEDOWN_DEFINE_FUNCTION)
+SHAKEDOWN_NEWER_NVML_FUNCTIONS(SHAKEDOWN_DEFINE_FUNCTION)
 #undef SHAKEDOWN_DEFINE_FUNCTION
 
 }  // namespace shakedown::nvml

@@ -15,6 +15,9 @@ namespace shakedown {
 std::optional<Result> check_machine(const DriverReading& driver, const Platform& platform, bool require_gpu);
 std::optional<Result> check_device(const Description& sample, const DeviceFacts& gpu);
 
+// Whether CUDA_VISIBLE_DEVICES could be why the driver gives no GPU.
+bool visible_devices_may_be_wrong(const DriverReading& driver, const Platform& platform);
+
 // `toolkit` is the version that made the build.
 std::string cure_for_missing_kernel_image(const DeviceFacts& gpu, int toolkit);
 

@@ -1,0 +1,88 @@
+// A GPU can pass every trial and still not be sound. These rules read its counters and the kernel's log.
+#include <algorithm>
+#include <array>
+
+#include <shakedown/text.hpp>
+
+#include "doctor/rules.hpp"
+
+namespace shakedown::rules {
+namespace {
+
+// "GPU 1" as CUDA numbers it, or nothing if CUDA doesn't see it.
+std::optional<std::string> cuda_name_of(const GpuTelemetry& gpu, const Machine& machine) {
+  for (std::size_t i = 0; i < machine.devices.size(); ++i) {
+    if (machine.devices[i].uuid == gpu.uuid) return format("GPU {} ({})", i, gpu.uuid);
+  }
+  return std::nullopt;
+}
+
+// NVML lists GPUs that CUDA_VISIBLE_DEVICES keeps from this process too. What is wrong with one of those is a note.
+void add_about(const GpuTelemetry& gpu, const Machine& machine, FindingKind kind, const std::string& fact,
+               Findings& findings) {
+  const std::optional<std::string> name = cuda_name_of(gpu, machine);
+  const bool is_anothers = !name && !machine.devices.empty() && machine.platform.visible_devices && gpu.mig != true;
+  findings.emplace_back(kind, format("{} {}.", name.value_or(gpu.uuid), fact)).fails = !is_anothers;
+}
+
+Findings as_notes(Findings findings) {
+  for (Finding& finding : findings) finding.fails = false;
+  return findings;
+}
+
+}  // namespace
+
+Findings bad_memory(const Examination& examination) {
+  const Machine& machine = examination.machine;
+  Findings findings;
+  for (const GpuTelemetry& gpu : machine.telemetry.gpus) {
+    if (gpu.remap_failed == true) {
+      add_about(gpu, machine, FindingKind::row_remap_failed, "failed to remap a bad row of its memory", findings);
+    } else if (gpu.remap_pending == true) {
+      add_about(gpu, machine, FindingKind::row_remap_pending, "has bad memory that it will remap at its next reset",
+                findings);
+    }
+    if (const std::uint64_t errors = gpu.uncorrectable_ecc_errors.value_or(0); errors > 0) {
+      add_about(gpu, machine, FindingKind::ecc_errors,
+                format("has had {} uncorrectable ECC error{} since it was last reset", errors, errors == 1 ? "" : "s"),
+                findings);
+    }
+  }
+  return findings;
+}
+
+// One reading may catch a passing moment, so it can't fail a machine.
+Findings slowdown(const Examination& examination) {
+  Findings findings;
+  for (const GpuTelemetry& gpu : examination.machine.telemetry.gpus) {
+    if (!gpu.slowdowns || gpu.slowdowns->empty()) continue;
+    add_about(gpu, examination.machine, FindingKind::slowdown,
+              "is holding its clocks down: " + join(*gpu.slowdowns, ", "), findings);
+  }
+  return as_notes(findings);
+}
+
+Findings expiring_licence(const Examination& examination) {
+  Findings findings;
+  for (const GpuTelemetry& gpu : examination.machine.telemetry.gpus) {
+    if (gpu.licensed != false) continue;
+    add_about(gpu, examination.machine, FindingKind::vgpu_unlicensed,
+              "is a vGPU with no licence, and is slowed or stopped some time after each boot", findings);
+  }
+  return as_notes(findings);
+}
+
+// The log may go back to before a reset that cured the GPU, so this is a note. Most other Xids are a program's own
+// bugs.
+Findings hardware_xids(const Examination& examination) {
+  constexpr std::array of_the_hardware{48, 62, 64, 74, 79, 94, 95, 119, 120, 140};
+  std::vector<std::string> lines;
+  for (const KernelMessage& message : examination.machine.system.kernel_log.value_or(KernelLog{})) {
+    if (std::count(of_the_hardware.begin(), of_the_hardware.end(), message.xid) > 0) lines.push_back(message.text);
+  }
+  if (lines.empty()) return {};
+  return as_notes({{FindingKind::xid_logged,
+                    "The kernel's log has errors of a GPU's hardware or firmware:\n" + join(lines, "\n")}});
+}
+
+}  // namespace shakedown::rules
