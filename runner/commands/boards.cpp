@@ -3,7 +3,6 @@
 #include <shakedown/capability.hpp>
 #include <shakedown/command_line.hpp>
 #include <shakedown/number.hpp>
-#include <shakedown/output_file.hpp>
 #include <shakedown/size_text.hpp>
 #include <shakedown/text.hpp>
 #include <shakedown/verdict.hpp>
@@ -11,6 +10,7 @@
 #include "board/catalog.hpp"
 #include "commands/commands.hpp"
 #include "commands/installation.hpp"
+#include "commands/json_output.hpp"
 #include "commands/terminal.hpp"
 #include "machine/survey.hpp"
 #include "report/run_options.hpp"
@@ -59,8 +59,7 @@ std::string profile_text(const Profile& profile) {
   return text;
 }
 
-void capture(const std::string& path, int device) {
-  const OutputFile file(path);
+void capture(const JsonOutput& file, int device) {
   Children children;
   const Machine machine = survey_machine(children, RunOptions().timeout_seconds()).machine;
   if (machine.devices.empty()) throw std::runtime_error("there is nothing to capture: " + machine.gpu_problem);
@@ -81,15 +80,16 @@ int boards_command(int argc, const char* const* argv) {
   if (line.has("help")) {
     Terminal().print(line.help());
   } else if (const auto path = line.value("capture")) {
+    const JsonOutput file(path, line.operands());
     if (!line.operands().empty()) throw UsageError("--capture takes no board: it writes this machine's profile");
     const std::string device = line.value("device").value_or("0");
-    capture(*path, static_cast<int>(parse_whole_number("--device", device, 0, std::numeric_limits<int>::max())));
+    capture(file, static_cast<int>(parse_whole_number("--device", device, 0, std::numeric_limits<int>::max())));
   } else if (line.operands().empty()) {
-    Terminal().print(catalog_text(all_profiles(folder)));
+    print_answer(catalog_text(all_profiles(folder)));
   } else {
     std::vector<std::string> pages;
     for (const std::string& name : line.operands()) pages.push_back(profile_text(find_profile(folder, name)));
-    Terminal().print(join(pages, "\n"));
+    print_answer(join(pages, "\n"));
   }
   return exit_passed;
 }

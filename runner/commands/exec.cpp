@@ -5,19 +5,19 @@
 
 #include "commands/commands.hpp"
 #include "commands/emulation_options.hpp"
+#include "commands/input_files.hpp"
+#include "commands/json_output.hpp"
 #include "commands/terminal.hpp"
 #include "formats/journal_text.hpp"
 #include "machine/survey.hpp"
 #include "process/foreground.hpp"
 #include "process/scratch_folder.hpp"
+#include "process/write_alarm.hpp"
 #include "protocol/attachment.hpp"
 #include "protocol/settings.hpp"
-#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
-
-void say(const std::string& line) { write_all(STDERR_FILENO, "shakedown: " + one_line(line) + "\n"); }
 
 Injection read_injection(const CommandLine& line) {
   const std::string board = wanted_board(line);
@@ -34,10 +34,10 @@ Injection read_injection(const CommandLine& line) {
 int exit_code_of(const Ending& ending, const std::string& program) {
   if (ending.kind == Ending::Kind::exited) return ending.code;
   if (ending.kind == Ending::Kind::signalled) {
-    say(format("{} died of signal {} ({})", program, ending.code, strsignal(ending.code)));
+    warn(format("{} died of signal {} ({})", program, ending.code, strsignal(ending.code)));
     return 128 + ending.code;
   }
-  say(format("can't start '{}': {}", program, std::strerror(ending.code)));
+  warn(format("can't start '{}': {}", program, std::strerror(ending.code)));
   return ending.code == ENOENT ? 127 : 126;
 }
 
@@ -52,8 +52,7 @@ Machine emulated_machine(const DeviceFacts& board, bool look_at_gpu) {
   return machine;
 }
 
-int execute(const std::vector<std::string>& program, const Injection& injection,
-            const std::optional<OutputFile>& json) {
+int execute(const std::vector<std::string>& program, const Injection& injection, const JsonOutput& json) {
   const ScratchFolder scratch;
   const Ending ending = run_in_foreground(program, injection.prepare(scratch.file("journal")));
   const JournalEntries journal = read_journal(scratch.file("journal"));
@@ -61,14 +60,17 @@ int execute(const std::vector<std::string>& program, const Injection& injection,
 
   const std::optional<std::string> problem = attachment_problem(journal);
   const Machine machine = injection.board ? emulated_machine(*injection.board, !problem) : Machine();
-  if (injection.board && !problem) write_all(STDERR_FILENO, exec_summary(machine, journal));
-  if (problem && ending.kind != Ending::Kind::not_started) say("NOT emulated: " + *problem);
+  if (injection.board && !problem) {
+    const WriteAlarm alarm;
+    write_all(STDERR_FILENO, exec_summary(machine, journal));
+  }
+  if (problem && ending.kind != Ending::Kind::not_started) warn("NOT emulated: " + *problem);
   const bool injected = !entries_of(journal, JournalEntry::Kind::injected).empty();
   if (injection.error && !problem) {
-    say(format(injected ? "planted the fault '{}'" : "the fault '{}' never came about", injection.error->text()));
+    warn(format(injected ? "planted the fault '{}'" : "the fault '{}' never came about", injection.error->text()));
   }
   if (exit_code == 0 && (problem || (injection.error && !injected))) exit_code = exit_not_emulated;
-  if (json) json->write(exec_json(machine, journal, exit_code));
+  json.write(exec_json(machine, journal, exit_code));
   return exit_code;
 }
 
@@ -86,12 +88,11 @@ int exec_command(int argc, const char* const* argv) {
     Terminal().print(line.help() + "\nExit code: the program's, or 125 if that is 0 and nothing was emulated.\n");
     return exit_passed;
   }
+  std::vector<std::string> words = line.operands();  // If '--' was forgotten, the program's words are here.
+  words.insert(words.end(), program.begin(), program.end());
+  const JsonOutput json(line.value("json"), input_files(line, words));
   if (!line.operands().empty() || program.empty()) throw UsageError("exec needs '-- PROGRAM', after its own options");
-
-  const Injection injection = read_injection(line);
-  std::optional<OutputFile> json;
-  if (const auto path = line.value("json")) json.emplace(*path);
-  return execute(program, injection, json);
+  return execute(program, read_injection(line), json);
 }
 
 }  // namespace shakedown

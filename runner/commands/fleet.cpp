@@ -1,15 +1,17 @@
+#include <algorithm>
 #include <filesystem>
 
 #include <shakedown/number.hpp>
+#include <shakedown/platform.hpp>
 #include <shakedown/text.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/input_files.hpp"
 #include "commands/report_files.hpp"
 #include "commands/terminal.hpp"
 #include "fleet/gather.hpp"
 #include "formats/fleet_table.hpp"
 #include "process/command_words.hpp"
-#include "process/scratch_folder.hpp"
 
 namespace shakedown {
 namespace {
@@ -17,8 +19,8 @@ namespace {
 CommandLine fleet_command_line() {
   CommandLine line("shakedown fleet", "Run the installed Shakedown on many hosts, and print one table.",
                    "[-- OPTION OF run...]");
-  line.option("slurm", "NODES", "reach them with srun, as in 'gpu[01-50]'")
-      .option("ssh", "HOSTS", "reach them with ClusterShell, as in 'orin[1-8]' or '@lab'")
+  line.option("slurm", "NODES", "reach them with srun, as in 'gpu[01-50]'; may be repeated")
+      .option("ssh", "HOSTS", "reach them with ClusterShell, as in 'orin[1-8]' or '@lab'; may be repeated")
       .option("remote", "PATH", "the runner on the hosts (default: shakedown, on their PATH)")
       .option("pass", "OPTIONS", "more options for srun or clush, as in --pass='-A lab'")
       .option("timeout", "TIME", "for each host (default: 30m)")
@@ -28,16 +30,38 @@ CommandLine fleet_command_line() {
   return line;
 }
 
-Gathering read_gathering(const CommandLine& line, const ScratchFolder& scratch) {
-  Gathering gathering;
-  gathering.remote = line.value("remote").value_or(gathering.remote);
-  if (const auto text = line.value("timeout")) gathering.timeout_seconds = parse_duration("--timeout", *text);
-  if (const auto text = line.value("jobs")) gathering.at_once = parse_whole_number("--jobs", *text, 1, 512);
-  gathering.folder = line.value("save").value_or(scratch.file("reports"));
+// ssh passes no variable on, so those that change a verdict become options.
+Words with_environment(Words run_arguments) {
+  const auto names_a_board = [](const std::string& word) { return word == "--as" || starts_with(word, "--as="); };
+  const std::string board = environment_text(board_name_variable);
+  if (!board.empty() && std::none_of(run_arguments.begin(), run_arguments.end(), names_a_board)) {
+    run_arguments.insert(run_arguments.begin(), "--as=" + board);
+  }
+  if (environment_requires_gpu()) run_arguments.insert(run_arguments.begin(), "--require-gpu");
+  return run_arguments;
+}
+
+// Until the hosts are known, an incomplete report under this name stands for them all in the folder of --save.
+constexpr const char* all_hosts = "(all hosts)";
+
+std::string open_save_folder(const CommandLine& line) {
+  const std::optional<std::string> folder = line.value("save");
+  if (!folder) return "";
   std::error_code error;
-  std::filesystem::create_directories(gathering.folder, error);
-  if (error) throw UsageError(format("can't make the folder '{}': {}", gathering.folder, error.message()));
-  return gathering;
+  std::filesystem::create_directories(*folder, error);
+  if (error) throw UsageError(format("can't make the folder '{}': {}", *folder, error.message()));
+  mark_unanswered(*folder, all_hosts);
+  return *folder;
+}
+
+void mark_each_host(const Gathering& gathering, const Words& inputs, const ReportFiles& files) {
+  if (gathering.folder.empty()) return;
+  for (const std::string& host : gathering.hosts) {
+    refuse_if_input(host_file(gathering.folder, host), inputs);
+    files.refuse_if_taken(host_file(gathering.folder, host));
+  }
+  for (const std::string& host : gathering.hosts) mark_unanswered(gathering.folder, host);
+  std::filesystem::remove(host_file(gathering.folder, all_hosts));
 }
 
 }  // namespace
@@ -50,29 +74,40 @@ int fleet_command(int argc, const char* const* argv) {
                      "\nExit code: 0 if every host gave a complete report with no failure, and otherwise 1.\n");
     return exit_passed;
   }
-  const auto nodes = line.value("slurm");
-  const auto boards = line.value("ssh");
-  if (nodes.has_value() == boards.has_value()) throw UsageError("fleet needs either --slurm NODES or --ssh HOSTS");
-  if (!line.operands().empty()) throw UsageError("what is meant for 'run' goes after '--'");
-  const Words options = line.value("pass") ? split_words("--pass", *line.value("pass")) : Words();
+  const Words inputs = input_files(line, run_arguments);  // The hosts may share this one's files.
+  ReportFiles files(line, inputs, Fleet::unfinished());
+  Gathering gathering;
+  gathering.folder = open_save_folder(line);
 
-  const ReportFiles files(line, {});
-  const ScratchFolder scratch;
-  Gathering gathering = read_gathering(line, scratch);
-  gathering.run_arguments = run_arguments;
-  Terminal terminal;
+  const Words nodes = line.values("slurm");
+  const Words boards = line.values("ssh");
+  if (nodes.empty() == boards.empty()) throw UsageError("fleet needs either --slurm NODES or --ssh HOSTS");
   Children children;
-  const Transport transport = nodes ? slurm(children, *nodes, options) : clustershell(children, *boards, options);
-  gathering.progress = [&](std::size_t done) {
-    terminal.show_progress(format("[{}/{}] hosts", done, transport.hosts.size()));
-  };
-  const int interruption = gather(children, transport, gathering);
+  gathering.hosts = nodes.empty() ? clustershell_hosts(children, boards) : slurm_hosts(children, nodes);
+  mark_each_host(gathering, inputs, files);
 
-  const Fleet fleet = read_gathered(transport.hosts, gathering.folder);
-  terminal.print(fleet_console(fleet));
-  const bool saved = files.save_final(fleet);
-  if (interruption != 0) return 128 + interruption;
-  return saved && fleet.is_green() ? exit_passed : exit_failed;
+  if (!line.operands().empty()) throw UsageError("what is meant for 'run' goes after '--'");
+  gathering.run_arguments = with_environment(run_arguments);
+  gathering.remote = line.value("remote").value_or(gathering.remote);
+  if (const auto text = line.value("timeout")) gathering.timeout_seconds = parse_duration("--timeout", *text);
+  if (const auto text = line.value("jobs")) gathering.at_once = parse_whole_number("--jobs", *text, 1, 512);
+  const std::optional<std::string> passed = line.value("pass");
+  const Words options = passed ? split_words("--pass", *passed) : Words();
+  const Transport transport =
+      nodes.empty() ? clustershell(options) : slurm(children, gathering.hosts, options, gathering.timeout_seconds);
+  for (const std::string& note : transport.notes) warn("note: " + note);
+
+  Terminal terminal;
+  gathering.progress = [&](std::size_t done) {
+    terminal.show_progress(format("[{}/{}] hosts", done, gathering.hosts.size()));
+  };
+  gathering.warn = warn;
+  const Gathered gathered = gather(children, transport, gathering);
+  terminal.print("");  // takes the progress line away
+  const bool saved = files.save_final(gathered.fleet) && gathered.all_saved;
+  terminal.print(fleet_console(gathered.fleet));
+  if (gathered.interruption != 0) return 128 + gathered.interruption;
+  return saved && gathered.fleet.is_green() ? exit_passed : exit_failed;
 }
 
 }  // namespace shakedown

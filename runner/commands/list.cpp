@@ -1,13 +1,14 @@
 #include <algorithm>
 
 #include <shakedown/json.hpp>
-#include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
 #include "board/catalog.hpp"
 #include "board/prediction.hpp"
 #include "commands/commands.hpp"
+#include "commands/input_files.hpp"
 #include "commands/installation.hpp"
+#include "commands/json_output.hpp"
 #include "commands/selection.hpp"
 #include "commands/terminal.hpp"
 #include "run/discover.hpp"
@@ -70,16 +71,15 @@ int list_command(int argc, const char* const* argv) {
     Terminal().print(line.help());
     return exit_passed;
   }
-  std::optional<OutputFile> json_file;
-  if (const auto path = line.value("json")) json_file.emplace(*path);
+  const JsonOutput json(line.value("json"), input_files(line));
 
   std::optional<DeviceFacts> board;
   if (const auto name = line.value("as")) board = find_profile(beside_runner("boards"), *name).gpu();
 
   Children children;
   const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds());
-  Terminal().print(list_text(programs, board));
-  if (json_file) json_file->write(list_json(programs, board));
+  json.write(list_json(programs, board));
+  print_answer(list_text(programs, board));
   const auto is_broken = [](const Program& program) { return program.verdict.has_value(); };
   return std::any_of(programs.begin(), programs.end(), is_broken) ? exit_failed : exit_passed;
 }

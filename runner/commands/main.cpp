@@ -7,11 +7,12 @@
 
 #include <shakedown/output_file.hpp>
 #include <shakedown/result.hpp>
+#include <shakedown/suggest.hpp>
 #include <shakedown/text.hpp>
 
 #include "commands/commands.hpp"
+#include "commands/terminal.hpp"
 #include "process/children.hpp"
-#include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
@@ -43,27 +44,36 @@ std::string overview() {
 int dispatch(std::vector<const char*> words) {
   const std::string_view first = words.size() > 1 ? words[1] : "";
   if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
-    write_all(STDOUT_FILENO, first == "--version" ? "shakedown " SHAKEDOWN_VERSION "\n" : overview());
+    print_answer(first == "--version" ? "shakedown " SHAKEDOWN_VERSION "\n" : overview());
     return exit_passed;
   }
-  const NamedCommand* chosen = &commands.front();
+  std::vector<std::string> names;
   for (const NamedCommand& command : commands) {
+    names.emplace_back(command.name);
     if (command.name != first) continue;
-    chosen = &command;
     words.erase(words.begin() + 1);
+    return command.call(static_cast<int>(words.size()), words.data());
   }
-  return chosen->call(static_cast<int>(words.size()), words.data());
+  try {
+    return run_command(static_cast<int>(words.size()), words.data());
+  } catch (const UsageError& error) {  // The first word was taken for a sample, and may be a misspelt command.
+    const std::string hint = starts_with(first, "-") ? "" : suggestion(std::string(first), names);
+    if (first.empty() || hint.empty()) throw;
+    warn(error.what());
+    throw UsageError(format("'{}' is not a command.{}", first, hint));
+  }
 }
 
-// If one of them is closed, the next file that we open would take its number, and get its text.
+// If one of them is closed, the next file that we open would take its number, and get its text. The stand-in
+// for standard output is read-only, so that writing to it still fails.
 void open_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDOUT_FILENO ? O_RDONLY : O_RDWR);
   }
 }
 
 int complain(const std::exception& error, int exit_code) {
-  write_all(STDERR_FILENO, "shakedown: " + one_line(error.what()) + "\n");
+  warn(error.what());
   return exit_code;
 }
 
@@ -74,7 +84,9 @@ int main(int argc, char** argv) {
   using namespace shakedown;
   open_standard_streams();
   try {
-    return dispatch({argv, argv + argc});
+    const int exit_code = dispatch({argv, argv + argc});
+    // A signal that came after the last child may have cut the output short.
+    return pending_stop_signal() == 0 ? exit_code : 128 + pending_stop_signal();
   } catch (const Interrupted& interrupted) {
     return 128 + interrupted.signal;
   } catch (const UsageError& error) {

@@ -5,56 +5,66 @@
 
 #include "commands/commands.hpp"
 #include "commands/report_files.hpp"
+#include "commands/report_inputs.hpp"
 #include "commands/terminal.hpp"
 #include "formats/console.hpp"
 #include "formats/fleet_table.hpp"
 #include "report/saved_report.hpp"
+#include "support/bounded_log.hpp"
 #include "support/escape.hpp"
 
 namespace shakedown {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::vector<std::string> reports_in(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (entry->path().extension() == ".json") files.push_back(entry->path());
-  }
-  if (error) throw UsageError(format("can't read the folder '{}': {}", folder, error.message()));
-  if (files.empty()) throw UsageError(format("the folder '{}' holds no .json file", folder));
-  std::sort(files.begin(), files.end());
-  return files;
+void name_left_out(const std::vector<std::string>& paths, const char* why) {
+  if (!paths.empty())
+    warn(format("note: These files were left out, since {}: {}", why, shortened(join(paths, ", "), 1000)));
 }
 
-int convert(const std::string& path, const ReportFiles& files, const std::string& runner) {
+// A table that an earlier call wrote into a subfolder is not an input, and may be replaced.
+void forget_earlier_table(const std::vector<std::string>& tables, std::vector<ReportInputs::File>& files) {
+  const auto is_the_table = [&](const ReportInputs::File& file) {
+    std::error_code ignored;
+    return file.in_subfolder && std::filesystem::equivalent(file.path, tables.back(), ignored) &&
+           std::filesystem::is_regular_file(file.path, ignored) && is_other_json(file.path);
+  };
+  if (!tables.empty()) files.erase(std::remove_if(files.begin(), files.end(), is_the_table), files.end());
+}
+
+int convert(const std::string& path, ReportFiles& files, const std::string& runner) {
   const Report report = read_report(path);
-  Terminal terminal;
-  ConsoleStyle style{terminal.colour(), 0, runner};
+  ConsoleStyle style{Terminal().colour(), 0, runner};
   for (const Result& result : report.results) {
     style.name_width = std::clamp<std::size_t>(one_line(result.sample).size(), style.name_width, 80);
   }
   std::string text =
       format("{}, {}\n{}", one_line(report.machine.host), one_line(report.time), console_heading(report));
   for (const Result& result : report.results) text += console_result(report, result, style);
-  terminal.print(text + console_summary(report, style));
-  return files.save_final(report) && report.is_green() ? exit_passed : exit_failed;
+  const bool saved = files.save_final(report);
+  print_answer(text + console_summary(report, style));
+  return saved && report.is_green() ? exit_passed : exit_failed;
 }
 
-int tabulate(const std::vector<std::string>& paths, const ReportFiles& files) {
+int tabulate(const ReportInputs& inputs, ReportFiles& files) {
   Fleet fleet;
-  for (const std::string& path : paths) {
-    std::optional<Report> report;
+  std::vector<std::string> no_reports;
+  for (const auto& [path, in_subfolder] : inputs.files) {
     try {
-      report = read_report(path);
+      fleet.add(path, read_report(path));
     } catch (const UsageError& error) {
-      fleet.add_unreadable({path, path}, error.what());
+      if (in_subfolder && is_other_json(path)) {
+        no_reports.push_back(path);
+      } else {
+        fleet.add_unreadable({path, path}, error.what());
+      }
     }
-    if (report) fleet.add(path, *report);
   }
-  Terminal().print(fleet_console(fleet));
-  return files.save_final(fleet) && fleet.is_green() ? exit_passed : exit_failed;
+  name_left_out(inputs.left_out, "their names don't end in .json");
+  name_left_out(no_reports, "they are not reports of a run");
+  if (fleet.groups().empty()) throw UsageError("none of the files is a report that 'shakedown run --json' saved");
+  const bool saved = files.save_final(fleet);
+  print_answer(fleet_console(fleet));
+  return saved && fleet.is_green() ? exit_passed : exit_failed;
 }
 
 }  // namespace
@@ -69,17 +79,24 @@ int report_command(int argc, const char* const* argv) {
                      "\nExit code: 0 if every report is complete and has no failure, 1 if not, 64 for bad usage.\n");
     return exit_passed;
   }
+  const std::vector<std::string> operands = line.operands();
+  ReportInputs inputs = find_reports(operands);
+  forget_earlier_table(line.values("json"), inputs.files);
   std::vector<std::string> paths;
-  for (const std::string& operand : line.operands()) {
-    std::error_code ignored;
-    const std::vector<std::string> found =
-        fs::is_directory(operand, ignored) ? reports_in(operand) : std::vector{operand};
-    paths.insert(paths.end(), found.begin(), found.end());
+  paths.reserve(inputs.files.size());
+  for (const ReportInputs::File& file : inputs.files) paths.push_back(file.path);
+
+  if (operands.size() == 1 && paths == operands) {
+    ReportFiles files(line, paths, Report());
+    return convert(paths.front(), files, argv[0]);
   }
-  if (paths.empty()) throw UsageError("report needs a file that 'shakedown run --json' saved");
-  const ReportFiles files(line, paths);
-  return paths.size() == 1 && paths == line.operands() ? convert(paths.front(), files, argv[0])
-                                                       : tabulate(paths, files);
+  // In `report --json unit.json`, the file is most likely meant as the input, and must not be lost.
+  const char* const no_operand = "report needs a file that 'shakedown run --json' saved";
+  if (operands.empty() && !line.values("json").empty()) throw UsageError(no_operand);
+  ReportFiles files(line, paths, Fleet::unfinished());
+  if (operands.empty()) throw UsageError(no_operand);
+  if (!inputs.problem.empty()) throw UsageError(inputs.problem);
+  return tabulate(inputs, files);
 }
 
 }  // namespace shakedown

@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +12,7 @@
 #include <shakedown/output_file.hpp>
 
 #include "report/fleet.hpp"
+#include "report/progress_file.hpp"
 #include "report/report.hpp"
 
 namespace shakedown {
@@ -19,23 +22,36 @@ struct Format;
 class ReportFiles {
  public:
   static void add_options(CommandLine& line);
-  // Throws a UsageError for a path that can't be written, is named twice, or is one of `inputs`.
-  ReportFiles(const CommandLine& line, const std::vector<std::string>& inputs);
+  // Construct it before anything else can fail or hang: it puts `placeholder`, an incomplete report or table, in every
+  // file, so that an earlier one can't pass for this command's. Throws a UsageError for a path that can't be written,
+  // is named twice, or is one of `inputs`; the other files are marked even then.
+  ReportFiles(const CommandLine& line, const std::vector<std::string>& inputs, const Report& placeholder);
+  ReportFiles(const CommandLine& line, const std::vector<std::string>& inputs, const Fleet& placeholder);
+  void refuse_if_taken(const std::string& path) const;  // Throws a UsageError if one of these files is there.
 
-  // A failure here is left for `save_final` to report: the disk may have room again by then.
-  void save_progress(const Report& report) const;
-  // Each tries every file, says on standard error what went wrong, and returns whether all were written.
-  bool save_final(const Report& report) const;
-  bool save_final(const Fleet& fleet) const;
+  // Each save tries every file, and says at once on standard error what went wrong.
+  void count(const Result& result);  // for each result that the report has taken
+  void save_progress(const Report& report);
+  // Each returns whether all files were written.
+  bool save_final(const Report& report);
+  bool save_final(const Fleet& fleet);
 
  private:
-  bool write_each(const std::function<std::string(const Format&)>& text_in) const;
-
+  using TextIn = std::function<std::string(const Format&)>;
   struct Target {
     const Format* format;
     std::unique_ptr<OutputFile> file;
+    std::optional<ProgressFile> progress = {};
+    std::string last_error = {};
+
+    bool attempt(const std::function<void()>& save);
   };
+
+  void open_and_mark(const CommandLine& line, const std::vector<std::string>& inputs, const TextIn& text_in);
+  bool write_each(const TextIn& text_in);
+
   std::vector<Target> targets_;
+  std::set<std::string> places_;
 };
 
 }  // namespace shakedown

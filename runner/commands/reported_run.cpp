@@ -1,15 +1,30 @@
 #include "commands/reported_run.hpp"
 
+#include <sys/utsname.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "commands/input_files.hpp"
 #include "support/escape.hpp"
 #include "support/time.hpp"
 
 namespace shakedown {
+namespace {
 
-ReportedRun::ReportedRun(const CommandLine& line, const std::string& runner) : files_(line, input_files(line)) {
+Report report_of_a_new_run() {
+  utsname system{};
+  uname(&system);
+  Report report;
   report.time = utc_now();
+  report.machine.host = system.nodename;
+  return report;
+}
+
+}  // namespace
+
+ReportedRun::ReportedRun(const CommandLine& line, const std::string& runner)
+    : report(report_of_a_new_run()), files_(line, input_files(line), report) {
   style_.colour = terminal_.colour();
   style_.runner = runner;
 }
@@ -21,45 +36,68 @@ int ReportedRun::perform(const std::function<void(Children&)>& steps) {
     steps(children);
   } catch (const Interrupted& interrupted) {
     interruption = interrupted.signal;
+  } catch (const std::exception& error) {
+    report.complete = false;
+    report.notes.push_back(std::string("The run was stopped by an error: ") + error.what());
+    if (report.planned == 0) {  // Nothing has begun, so there is nothing to show.
+      files_.save_progress(report);
+    } else {
+      finish();
+    }
+    throw;
   }
-  update_clock();
-  terminal_.print("");  // takes the progress line away
-  const bool saved = files_.save_final(report);
-  terminal_.print(console_summary(report, style_));
+  const bool saved = finish();
 
   if (interruption != 0) return 128 + interruption;
   return report.is_green() && saved ? exit_passed : exit_failed;
 }
 
+bool ReportedRun::finish() {
+  update_clock();
+  if (!unprinted_.empty()) save_and_print();
+  terminal_.print("");  // takes the progress line away
+  const bool saved = files_.save_final(report);
+  terminal_.print(console_summary(report, style_));
+  return saved;
+}
+
 void ReportedRun::begin(std::size_t planned) {
   report.planned = planned;
   if (report.options.jobs == 0) report.options.jobs = chosen_devices(report.options, report.machine).size();
-  terminal_.print(console_heading(report));
-  files_.save_progress(report);
+  unprinted_ += console_heading(report);
+  save_and_print();
 }
 
 void ReportedRun::add(const Result& result) {
   report.add(result);
-  terminal_.print(console_result(report, result, style_));
+  note(result);
+  save_and_print();
 }
 
 void ReportedRun::run(Children& children, const std::vector<Job>& jobs, Observer::Review review) {
   for (const Job& job : jobs) style_.name_width = std::max(style_.name_width, one_line(job.program->name).size());
   Observer observer;
   observer.review = std::move(review);
-  observer.finished = [&](const Result& result) {
-    update_clock();
-    terminal_.print(console_result(report, result, style_));
-  };
-  observer.changed = [&] {
-    update_clock();
-    files_.save_progress(report);
-  };
+  observer.finished = [&](const Result& result) { note(result); };
+  observer.changed = [&] { save_and_print(); };
   observer.waiting = [&] {
+    if (!unprinted_.empty()) save_and_print();
     update_clock();
     terminal_.show_progress(console_progress(report));
   };
   run_jobs(children, jobs, report, observer);
+}
+
+void ReportedRun::note(const Result& result) {
+  update_clock();
+  files_.count(result);
+  unprinted_ += console_result(report, result, style_);
+}
+
+void ReportedRun::save_and_print() {
+  update_clock();
+  files_.save_progress(report);
+  if (!unprinted_.empty()) terminal_.print(std::exchange(unprinted_, ""));
 }
 
 void ReportedRun::update_clock() {

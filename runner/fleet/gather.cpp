@@ -4,24 +4,23 @@
 #include <shakedown/text.hpp>
 
 #include "process/abnormal_end.hpp"
-#include "process/scratch_folder.hpp"
 #include "report/saved_report.hpp"
 #include "support/time.hpp"
 
 namespace shakedown {
 namespace {
 
-constexpr int seconds_to_wind_up = 10;
 constexpr int seconds_to_connect = 30;
 
-std::string file_of(const std::string& host, const std::string& folder) { return folder + "/" + host + ".json"; }
+constexpr const char* unanswered = "the run was stopped before it answered";
 
-std::string failure_report(const std::string& host, const std::string& why) {
+Report stand_in_report(const std::string& host, const std::string& why) {
   Report report;
   report.time = utc_now();
   report.machine.host = host;
+  report.no_report = why;
   report.notes = {why};
-  return report.json();
+  return report;
 }
 
 // The deadline is kept on the host, where it still holds if the connection is lost. The runner answers SIGTERM with
@@ -36,42 +35,66 @@ Command command_for(const std::string& host, const Transport& transport, const G
                "--json",
                "-"};
   remote.insert(remote.end(), gathering.run_arguments.begin(), gathering.run_arguments.end());
-  return {transport.command_for(host, remote),
-          {},
-          gathering.timeout_seconds + seconds_to_wind_up + seconds_to_connect,
-          /*errors_apart=*/true,
-          /*output_limit=*/std::size_t{32} << 20};
+  Command command = transport.command_for(host, remote);
+  command.timeout_seconds = gathering.timeout_seconds + seconds_to_wind_up + seconds_to_connect;
+  command.errors_apart = true;
+  command.output_limit = std::size_t{32} << 20;
+  return command;
 }
 
-std::string why_no_report(const Outcome& outcome) {
+// A host's shell may print a greeting before it starts the runner.
+std::string without_greeting(const std::string& output) {
+  const std::size_t start = output.find("{\n  \"format\":");
+  return start == std::string::npos ? output : output.substr(start);
+}
+
+// `flaw` is what is wrong with the output.
+std::string why_no_report(const Outcome& outcome, const std::string& flaw) {
   constexpr int timed_out = 124;
   if (const std::optional<Result> failure = judge_abnormal_end(outcome, "the connection")) return failure->message;
   if (outcome.ending.code == timed_out) return "it was still running at the timeout";
   const std::string& errors = outcome.errors;
-  return format("{}, with exit code {}. {}",
-                outcome.output.empty() ? "it gave no report" : "what it returned is no report to trust",
-                outcome.ending.code, errors.substr(errors.size() - std::min<std::size_t>(errors.size(), 220)));
+  return format(
+      "{}, with exit code {}. {}",
+      outcome.output.empty() ? "it gave no report" : format("what it returned is no report to trust ({})", flaw),
+      outcome.ending.code, errors.substr(errors.size() - std::min<std::size_t>(errors.size(), 220)));
 }
 
-std::string report_from(const std::string& host, const Outcome& outcome, const ScratchFolder& scratch) {
+Report report_from(const std::string& host, const Outcome& outcome) {
   try {
-    OutputFile(scratch.file("answer")).write(outcome.output);
+    Report report = parse_report(without_greeting(outcome.output));
     const bool exited_well = outcome.ending.kind == Ending::Kind::exited && outcome.ending.code == 0;
-    if (!read_report(scratch.file("answer")).is_green() || exited_well) return outcome.output;
-  } catch (const UsageError&) {  // NOLINT(bugprone-empty-catch): the host's own words say more
+    if (!report.is_green() || exited_well) return report;
+    return stand_in_report(host, why_no_report(outcome, "it says that all went well"));
+  } catch (const UsageError&) {
+    return stand_in_report(host, why_no_report(outcome, format("it begins '{}'", outcome.output.substr(0, 80))));
   }
-  return failure_report(host, why_no_report(outcome));
+}
+
+bool save_for_host(const Report& report, const std::string& host, const Gathering& gathering) {
+  try {
+    if (!gathering.folder.empty()) OutputFile(host_file(gathering.folder, host)).write(report.json());
+    return true;
+  } catch (const std::runtime_error& error) {
+    gathering.warn(error.what());
+    return false;
+  }
 }
 
 }  // namespace
 
-int gather(Children& children, const Transport& transport, const Gathering& gathering) {
-  const Words& hosts = transport.hosts;
-  // First, so that an earlier run's green file can't stand in for a host that this one never hears from.
-  for (const std::string& host : hosts) {
-    OutputFile(file_of(host, gathering.folder)).write(failure_report(host, "the run was stopped before it answered"));
-  }
-  const ScratchFolder scratch;
+std::string host_file(const std::string& folder, const std::string& host) { return folder + "/" + host + ".json"; }
+
+void mark_unanswered(const std::string& folder, const std::string& host) {
+  OutputFile(host_file(folder, host)).mark_incomplete(stand_in_report(host, unanswered).json());
+}
+
+Gathered gather(Children& children, const Transport& transport, const Gathering& gathering) {
+  const Words& hosts = gathering.hosts;
+  Gathered gathered;
+  std::vector<HostGroup> rows;  // in the order of `hosts`, whichever answers first
+  rows.reserve(hosts.size());
+  for (const std::string& host : hosts) rows.push_back(row_of(host + ".json", stand_in_report(host, unanswered)));
   try {
     for (std::size_t next = 0; next < hosts.size() || children.count() > 0;) {
       for (; next < hosts.size() && children.count() < gathering.at_once; ++next) {
@@ -79,23 +102,18 @@ int gather(Children& children, const Transport& transport, const Gathering& gath
       }
       gathering.progress(next - children.count());
       for (const auto& [id, outcome] : children.wait(std::chrono::seconds(1))) {
-        OutputFile(file_of(hosts[id], gathering.folder)).write(report_from(hosts[id], outcome, scratch));
+        Report report = report_from(hosts[id], outcome);
+        gathered.all_saved &= save_for_host(report, hosts[id], gathering);
+        report.machine.host = hosts[id];  // boards fresh from one image all call themselves the same
+        rows[id] = row_of(hosts[id] + ".json", report);
       }
     }
   } catch (const Interrupted& interrupted) {
-    return interrupted.signal;
+    gathered.interruption = interrupted.signal;
+    gathered.fleet.complete = false;
   }
-  return 0;
-}
-
-Fleet read_gathered(const Words& hosts, const std::string& folder) {
-  Fleet fleet;
-  for (const std::string& host : hosts) {
-    Report report = read_report(file_of(host, folder));
-    report.machine.host = host;  // boards fresh from one image all call themselves the same
-    fleet.add(host + ".json", report);
-  }
-  return fleet;
+  for (HostGroup& row : rows) gathered.fleet.add(std::move(row));
+  return gathered;
 }
 
 }  // namespace shakedown

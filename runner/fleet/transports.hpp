@@ -12,16 +12,22 @@ namespace shakedown {
 
 using Words = std::vector<std::string>;
 
-inline constexpr std::size_t host_limit = 10'000;
+// For a host to stop after its timeout, and send what it has.
+inline constexpr int seconds_to_wind_up = 10;
+inline constexpr int seconds_to_get_a_host = 20;
 
 struct Transport {
-  Words hosts;
-  std::function<Words(const std::string& host, const Words& remote_command)> command_for;
+  std::function<Command(const std::string& host, const Words& remote_command)> command_for;
+  Words notes = {};  // for the user, before the run
 };
 
+// The hosts that any of `lists` names, each once. Each throws a UsageError.
+Words slurm_hosts(Children& children, const Words& lists);
+Words clustershell_hosts(Children& children, const Words& lists);
+
 // `options` go to srun or clush, after ours. Each throws a UsageError.
-Transport slurm(Children& children, const std::string& node_list, const Words& options);
-Transport clustershell(Children& children, const std::string& node_set, const Words& options);
+Transport slurm(Children& children, const Words& hosts, const Words& options, double timeout_seconds);
+Transport clustershell(const Words& options);
 
 int gpus_in_gres(std::string_view gres);  // 8 for "gpu:h100:6(S:0,1),gpu:2,nic:4"
 

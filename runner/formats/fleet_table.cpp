@@ -1,5 +1,7 @@
 #include "formats/fleet_table.hpp"
 
+#include <algorithm>
+
 #include <shakedown/json.hpp>
 #include <shakedown/text.hpp>
 
@@ -10,6 +12,17 @@ namespace shakedown {
 namespace {
 
 constexpr const char* legend = ". passed, w waived, k known failure, F failed, - not run";
+
+// On the console each column takes a line for its name, so a wider table leaves out those that tell nothing.
+constexpr std::size_t narrow_table = 12;
+
+std::string key_text(const Fleet& fleet, std::size_t columns) {
+  if (columns == fleet.sample_count()) return legend;
+  const std::size_t left_out = fleet.sample_count() - columns;
+  if (columns == fleet_column_limit)
+    return format("{}. Only the worst {} samples have a column, and {} have none.", legend, columns, left_out);
+  return format("{}. {} samples passed on every host that has results, and have no column.", legend, left_out);
+}
 
 const Cell* cell_of(const HostGroup& group, const std::string& sample) {
   const auto found = group.cells.find(sample);
@@ -45,7 +58,11 @@ std::string html_row(const Fleet& fleet, const HostGroup& group, const std::vect
 }  // namespace
 
 std::string fleet_console(const Fleet& fleet) {
-  const std::vector<std::string> samples = fleet.samples();
+  std::vector<std::string> samples = fleet.columns();
+  if (samples.size() > narrow_table && samples.size() == fleet.sample_count()) {
+    const auto tells_nothing = [&](const std::string& sample) { return fleet.passed_everywhere(sample); };
+    samples.erase(std::remove_if(samples.begin(), samples.end(), tells_nothing), samples.end());
+  }
   std::string text;
   std::string lines;  // from each sample's name down to its column
   for (const std::string& sample : samples) {
@@ -58,11 +75,11 @@ std::string fleet_console(const Fleet& fleet) {
                    one_line(group->host_names()), one_line(group->hardware));
     for (const std::string& remark : fleet.remarks_on(*group)) text += format("       {}\n", one_line(remark));
   }
-  return text + format("\n{}\n{}\n", legend, fleet.counts_text());
+  return text + format("\n{}\n{}\n", key_text(fleet, samples.size()), fleet.counts_text());
 }
 
 std::string fleet_markdown(const Fleet& fleet) {
-  const std::vector<std::string> samples = fleet.samples();
+  const std::vector<std::string> samples = fleet.columns();
   std::string text =
       format("## Shakedown\n\n{}\n\n| count | hosts | hardware | what stands out |", fleet.counts_text());
   std::string rule = "\n|--:|---|---|---|";
@@ -76,11 +93,11 @@ std::string fleet_markdown(const Fleet& fleet) {
                    markdown_text(group->hardware), markdown_text(join(fleet.remarks_on(*group), "; ")),
                    signs(*group, samples, " | "));
   }
-  return text + format("\nKey: {}\n", markdown_text(legend));
+  return text + format("\nKey: {}\n", markdown_text(key_text(fleet, samples.size())));
 }
 
 std::string fleet_html(const Fleet& fleet) {
-  const std::vector<std::string> samples = fleet.samples();
+  const std::vector<std::string> samples = fleet.columns();
   std::string html =
       format("<h1>Shakedown</h1>\n<p>{}</p>\n<div class=\"scroll\"><table class=\"fleet\"><tr><th>hosts</th>",
              fleet.counts_text());
@@ -88,7 +105,8 @@ std::string fleet_html(const Fleet& fleet) {
     html += format("<th><div class=\"upright\">{}</div></th>", xml_text(sample));
   html += "</tr>\n";
   for (const HostGroup* group : fleet.groups()) html += html_row(fleet, *group, samples);
-  return html_document(fleet.counts_text(), html + format("</table></div>\n<p>Key: {}</p>\n", legend));
+  return html_document(fleet.counts_text(),
+                       html + format("</table></div>\n<p>Key: {}</p>\n", key_text(fleet, samples.size())));
 }
 
 std::string fleet_json(const Fleet& fleet) {
@@ -106,7 +124,7 @@ std::string fleet_json(const Fleet& fleet) {
                       {"problem", group->problem.empty() ? Json() : Json(group->problem)},
                       {"samples", samples}});
   }
-  return json_text({{"format", 1}, {"groups", groups}}, 2) + "\n";
+  return json_text({{"format", 1}, {"complete", fleet.complete}, {"groups", groups}}, 2) + "\n";
 }
 
 }  // namespace shakedown

@@ -57,23 +57,47 @@ std::string failures(const Report& report) {
   return html;
 }
 
+std::string metric_cell(const Metric* metric) {
+  return metric == nullptr ? "<td></td>"
+                           : format("<td class=\"number\">{:.1f} {}</td>", metric->value, xml_text(metric->unit));
+}
+
 std::string speeds(const Report& report, const std::vector<Row>& rows) {
-  const auto cell = [](const Metric* metric) {
-    return metric == nullptr ? "<td></td>"
-                             : format("<td class=\"number\">{:.1f} {}</td>", metric->value, xml_text(metric->unit));
-  };
   std::string html;
   for (const Row& row : rows) {
     const Metric* share = row.result->metric("of_limit");
     if (share == nullptr) continue;
     html +=
         format("<tr><td>{0}</td>{1}{2}<td><meter value=\"{3:.2f}\"></meter> {3:.2f}</td></tr>\n", xml_text(row.place),
-               cell(row.result->metric("throughput")), cell(row.result->metric("ceiling")), share->value);
+               metric_cell(row.result->metric("throughput")), metric_cell(row.result->metric("ceiling")), share->value);
   }
   if (html.empty()) return "";
   return (report.options.bench ? "" : "<p>These are quick readings; --bench gives figures worth quoting.</p>\n") +
          table(R"(<th>sample</th><th class="number">reached</th><th class="number">ceiling</th><th>of the limit</th>)",
                html);
+}
+
+// A unit that slows down as it warms up shows only over many attempts.
+std::string speeds_over_attempts(const Report& report) {
+  std::map<SampleOnDevice, std::vector<const Metric*>> readings;
+  for (const Result& result : report.results) {
+    if (const Metric* speed = result.metric("throughput")) readings[{result.sample, result.device}].push_back(speed);
+  }
+  std::string html;
+  for (const auto& [place, speeds] : readings) {
+    if (speeds.size() < 2) continue;
+    const auto [slowest, fastest] = std::minmax_element(
+        speeds.begin(), speeds.end(), [](const Metric* a, const Metric* b) { return a->value < b->value; });
+    html += format("<tr><td>{}</td><td class=\"number\">{}</td>",
+                   xml_text(place_text(report, place.first, place.second)), speeds.size());
+    for (const Metric* speed : {speeds.front(), speeds.back(), *slowest, *fastest}) html += metric_cell(speed);
+    html += "</tr>\n";
+  }
+  std::string heads = "<th>sample</th>";
+  for (const char* head : {"attempts listed", "first", "last", "slowest", "fastest"}) {
+    heads += format("<th class=\"number\">{}</th>", head);
+  }
+  return table(heads, html);
 }
 
 std::string other_metrics(const std::vector<Row>& rows) {
@@ -135,8 +159,9 @@ std::string html_page(const Report& report) {
   const std::vector<Row> rows = rows_of(report);
   return html_document(format("Shakedown on {}: {}", report.machine.host, outcome_text(report)),
                        heading(report) + section("Verdicts", verdicts(rows)) + section("Failures", failures(report)) +
-                           section("Speed", speeds(report, rows)) + section("Other metrics", other_metrics(rows)) +
-                           section("Timelines", timelines(rows)) +
+                           section("Speed", speeds(report, rows)) +
+                           section("Speed over the attempts", speeds_over_attempts(report)) +
+                           section("Other metrics", other_metrics(rows)) + section("Timelines", timelines(rows)) +
                            section("Capabilities", capabilities(report.machine)));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 #include <shakedown/text.hpp>
 
@@ -29,14 +30,29 @@ const char* result_word(const Result& result) {
   return result.status == Status::waived || result.is_known_failure() ? "skip" : "fail";
 }
 
+// Different names can become the same ID. A name that needs no change keeps its own, and later ones get a number.
+std::map<std::string, std::string> ids_of_samples(const Report& report) {
+  std::set<std::string> names;
+  for (const Result& result : report.results) names.insert(result.sample);
+  std::set<std::string> taken = names;
+  std::map<std::string, std::string> ids;
+  for (const std::string& name : names) {
+    std::string& id = ids[name] = word(name, "-");
+    for (int number = 2; id != name && !taken.insert(id).second; ++number)
+      id = format("{}-{}", word(name, "-"), number);
+  }
+  return ids;
+}
+
 }  // namespace
 
 std::string lava_text(const Report& report) {
   std::string text;
   if (!report.machine.emulating.empty()) text += test_case("emulated-as-" + report.machine.emulating, "unknown");
   if (report.options.selection.foreign) text += test_case("verdicts-by-exit-code-alone", "unknown");
+  const std::map<std::string, std::string> ids = ids_of_samples(report);
   for (const Result& result : report.results) {
-    std::string id = result.sample;
+    std::string id = ids.at(result.sample);
     if (report.machine.devices.size() > 1) id += format("-gpu{}", result.device);
     if (report.options.repeats()) id += format("-attempt{}", result.attempt);
     text += test_case(id, result_word(result), report.options.bench ? result.metric("throughput") : nullptr);

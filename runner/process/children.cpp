@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -53,9 +54,17 @@ Outcome decode(const std::string& message) {
   _exit(0);
 }
 
+// Each child costs the runner one descriptor. The spare ones are for the standard streams and the report's files.
+std::size_t children_that_fit() {
+  constexpr rlim_t spare = 24;
+  rlimit open_files{};
+  getrlimit(RLIMIT_NOFILE, &open_files);
+  return open_files.rlim_cur > spare ? open_files.rlim_cur - spare : 1;
+}
+
 }  // namespace
 
-Children::Children() {
+Children::Children() : most_at_once_(children_that_fit()) {
   std::signal(SIGPIPE, SIG_IGN);  // a reader that went away must not end the run
   std::signal(SIGCHLD, SIG_DFL);  // if our parent left it ignored, exit codes would be thrown away
   sigset_t signals;
@@ -81,6 +90,17 @@ Children::~Children() {
 }
 
 void Children::start(std::size_t id, const Command& command) {
+  queue_.emplace_back(id, command);
+  start_queued();
+}
+
+void Children::start_queued() {
+  for (; !queue_.empty() && wardens_.size() < most_at_once_; queue_.pop_front()) {
+    fork_warden(queue_.front().first, queue_.front().second);
+  }
+}
+
+void Children::fork_warden(std::size_t id, const Command& command) {
   Pipe channel = make_pipe();
   const pid_t runner = getpid();
   std::fflush(nullptr);  // or a child that is not exec'd would print our buffers again
@@ -95,14 +115,13 @@ void Children::start(std::size_t id, const Command& command) {
 }
 
 std::vector<Children::Finished> Children::wait(std::chrono::milliseconds limit) {
+  start_queued();
   std::vector<pollfd> sources;
   sources.reserve(wardens_.size() + 1);
   for (const Warden& warden : wardens_) sources.push_back({warden.channel.get(), POLLIN, 0});
   sources.push_back({interruptions_.get(), POLLIN, 0});
   poll(sources.data(), sources.size(), static_cast<int>(limit.count()));
-  if (signalfd_siginfo info{}; read(interruptions_.get(), &info, sizeof info) > 0) {
-    throw Interrupted{static_cast<int>(info.ssi_signo)};
-  }
+  if (const int signal = pending_stop_signal(); signal != 0) throw Interrupted{signal};
 
   std::vector<Finished> finished;
   std::array<char, std::size_t{64} << 10> buffer;

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@
 
 namespace shakedown {
 
-// Thrown out of a wait by SIGINT, SIGTERM, SIGQUIT or SIGHUP.
+// Thrown out of a wait by SIGINT, SIGTERM, SIGQUIT or SIGHUP. The signal stays pending.
 struct Interrupted {
   int signal;
 };
@@ -30,8 +31,9 @@ class Children {
   // Stops those that still run, and waits until they are gone.
   ~Children();
 
+  // If the limit on open files leaves no room for another child, it starts when an earlier one has finished.
   void start(std::size_t id, const Command& command);
-  std::size_t count() const { return wardens_.size(); }
+  std::size_t count() const { return wardens_.size() + queue_.size(); }
 
   // Returns those that have finished. It may return early, with none.
   std::vector<Finished> wait(std::chrono::milliseconds limit);
@@ -47,7 +49,12 @@ class Children {
     std::string message;
   };
 
+  void start_queued();
+  void fork_warden(std::size_t id, const Command& command);
+
   Descriptor interruptions_;
+  std::size_t most_at_once_;
+  std::deque<std::pair<std::size_t, Command>> queue_;
   std::vector<Warden> wardens_;
   bool lost_a_warden_ = false;
 };

@@ -3,10 +3,13 @@
 
 #include <string>
 
+#include "support/descriptor.hpp"
+
 namespace shakedown {
 
 class ScratchFolder {
  public:
+  // It also removes the scratch folders that killed runs have left there.
   ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -16,6 +19,7 @@ class ScratchFolder {
 
  private:
   std::string path_;
+  Descriptor lock_;
 };
 
 }  // namespace shakedown

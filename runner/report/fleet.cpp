@@ -32,6 +32,8 @@ std::string hardware_of(const Machine& machine) {
   return shortened(join(parts, ", "), text_kept);
 }
 
+HostGroup without_report(const HostGroup::Host& host, const std::string& why) { return {{host}, "no report", why, {}}; }
+
 }  // namespace
 
 const char* Cell::status() const { return std::array{"passed", "waived", "known_failure", "failed"}.at(severity); }
@@ -53,13 +55,18 @@ std::string HostGroup::host_names() const {
   return join(names, ", ") + (hosts.size() > named ? format(" and {} more", hosts.size() - named) : "");
 }
 
-void Fleet::add(const std::string& file, const Report& report) {
+Fleet Fleet::unfinished() {
+  Fleet fleet;
+  fleet.complete = false;
+  fleet.add_unreadable({check_name("all hosts"), ""}, "the table is incomplete: the command stopped before its end");
+  return fleet;
+}
+
+HostGroup row_of(const std::string& file, const Report& report) {
   HostGroup host{{{shortened(report.machine.host, text_kept), file}}, hardware_of(report.machine), "", {}};
+  if (!report.no_report.empty()) return without_report(host.hosts.front(), shortened(report.no_report, 2 * text_kept));
   if (!report.complete) host.problem = "the run is incomplete";
-  if (!report.complete && report.machine.architecture.empty() &&
-      !report.notes.empty()) {  // `fleet` wrote it, for the host
-    return add_unreadable(host.hosts.front(), shortened(report.notes.back(), text_kept));
-  }
+  host.emulated = !report.machine.emulating.empty();
   for (const Row& row : rows_of(report)) {  // the worst come first, and stay
     host.cells.emplace(shortened(row.result->sample, text_kept),
                        Cell{severity_of(*row.result), shortened(cause_of(*row.result), text_kept)});
@@ -67,18 +74,16 @@ void Fleet::add(const std::string& file, const Report& report) {
   for (const DeviceFacts& gpu : report.machine.devices) {
     for (const auto& [name, value] : gpu.unknown_attributes) host.unknown_facts.insert(shortened(name, text_kept));
   }
-  for (const auto& [sample, cell] : host.cells) ++hosts_by_sample_[sample];
-  if (hosts_by_sample_.size() > fleet_sample_limit) {
-    throw UsageError(format("with {}, the table is over its limit of {} samples", file, fleet_sample_limit));
+  return host;
+}
+
+void Fleet::add_unreadable(const HostGroup::Host& host, const std::string& why) { add(without_report(host, why)); }
+
+void Fleet::add(HostGroup host) {
+  for (const auto& [sample, cell] : host.cells) {
+    int& worst = worst_severity_[sample];
+    worst = std::max(worst, cell.severity);
   }
-  add_to_group(std::move(host));
-}
-
-void Fleet::add_unreadable(const HostGroup::Host& host, const std::string& why) {
-  add_to_group({{host}, "no report", why, {}});
-}
-
-void Fleet::add_to_group(HostGroup host) {
   std::string content = host.hardware + '\0' + host.problem;
   for (const auto& [sample, cell] : host.cells)
     content += format("{}:{}{}:{}", sample.size(), sample, cell.text().size(), cell.text());
@@ -107,11 +112,20 @@ std::vector<const HostGroup*> Fleet::groups() const {
   return sorted;
 }
 
-std::vector<std::string> Fleet::samples() const {
+std::vector<std::string> Fleet::columns() const {
   std::vector<std::string> names;
-  names.reserve(hosts_by_sample_.size());
-  for (const auto& [name, hosts] : hosts_by_sample_) names.push_back(name);
+  names.reserve(worst_severity_.size());
+  for (const auto& [name, severity] : worst_severity_) names.push_back(name);
+  std::stable_sort(names.begin(), names.end(), [&](const std::string& a, const std::string& b) {
+    return worst_severity_.at(a) > worst_severity_.at(b);
+  });
+  names.resize(std::min(names.size(), fleet_column_limit));
   return names;
+}
+
+bool Fleet::passed_everywhere(const std::string& sample) const {
+  const auto ran_it = [&](const HostGroup& group) { return group.cells.empty() || group.cells.count(sample) != 0; };
+  return worst_severity_.at(sample) == 0 && std::all_of(groups_.begin(), groups_.end(), ran_it);
 }
 
 std::vector<std::string> Fleet::remarks_on(const HostGroup& group) const {
@@ -145,13 +159,13 @@ std::string Fleet::counts_text() const {
 }
 
 bool Fleet::is_green() const {
-  return std::none_of(groups_.begin(), groups_.end(),
-                      [](const HostGroup& group) { return group.status() == Status::failed; });
+  return complete && std::none_of(groups_.begin(), groups_.end(),
+                                  [](const HostGroup& group) { return group.status() == Status::failed; });
 }
 
 Report Fleet::as_report() const {
   Report report;
-  report.complete = true;
+  report.complete = complete;
   report.time = utc_now();
   report.machine.host = "fleet";
   std::set<std::string> taken;
@@ -165,7 +179,7 @@ Report Fleet::as_report() const {
     for (const HostGroup::Host& host : group->hosts) {
       // Boards fresh from one image have one name.
       result.sample = taken.insert(host.name).second ? host.name : format("{} ({})", host.name, host.file);
-      if (starts_with(group->hardware, "EMULATED")) result.sample += ", emulated";
+      if (group->emulated) result.sample += ", emulated";
       ++report.tallies[{result.sample, 0}].count_for(result);
       report.results.push_back(result);
     }

@@ -11,7 +11,7 @@
 
 namespace shakedown {
 
-inline constexpr std::size_t fleet_sample_limit = 500;
+inline constexpr std::size_t fleet_column_limit = 500;
 
 struct Cell {
   int severity = 0;   // of the worst result, on any GPU
@@ -34,31 +34,41 @@ struct HostGroup {
   // The names of facts that this version doesn't know. It can't tell whether they should be the same on units of one
   // kind, so they split no group.
   std::set<std::string> unknown_facts = {};
+  bool emulated = false;
 
   Status status() const;
   std::string host_names() const;
 };
 
+// A group of one host.
+HostGroup row_of(const std::string& file, const Report& report);
+
 class Fleet {
  public:
-  // Throws a UsageError past the limit of samples.
-  void add(const std::string& file, const Report& report);
+  // What the files hold until the real table is known.
+  static Fleet unfinished();
+
+  void add(HostGroup host);
+  void add(const std::string& file, const Report& report) { add(row_of(file, report)); }
   void add_unreadable(const HostGroup::Host& host, const std::string& why);
 
   std::vector<const HostGroup*> groups() const;  // the smallest first
-  std::vector<std::string> samples() const;
+  // The samples that get a column, up to the limit, with the worst first. The remarks name those past the limit too.
+  std::vector<std::string> columns() const;
+  std::size_t sample_count() const { return worst_severity_.size(); }
+  bool passed_everywhere(const std::string& sample) const;
   // What sets a group apart from the usual, and what it fails.
   std::vector<std::string> remarks_on(const HostGroup& group) const;
   std::string counts_text() const;
   bool is_green() const;
   Report as_report() const;  // with a result for each host
 
- private:
-  void add_to_group(HostGroup host);
+  bool complete = true;
 
+ private:
   std::vector<HostGroup> groups_;
   std::map<std::string, std::size_t> by_content_;
-  std::map<std::string, std::size_t> hosts_by_sample_;
+  std::map<std::string, int> worst_severity_;  // of each sample, on any host
   std::size_t largest_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "report/report.hpp"
 
 #include <shakedown/json.hpp>
+#include <shakedown/text.hpp>
 
 #include "machine/platform_json.hpp"
 #include "report/run_options_json.hpp"
@@ -12,7 +13,7 @@ namespace {
 constexpr std::size_t room_for_all_logs = std::size_t{4} << 20;
 constexpr std::size_t room_for_failure_logs = std::size_t{8} << 20;
 
-// The report is saved after every result, which for hours on end would wear a board's flash out if it were large.
+// A long run must not fill the memory or the disk.
 constexpr std::size_t listed_with_repeat = 10'000;
 constexpr std::size_t listed_with_duration = 500;
 constexpr std::size_t listed_of_each_kind = 10;
@@ -28,20 +29,24 @@ void trim_for(std::size_t report_size, Result& result) {
   if (report_size >= room_for_failure_logs) result.metrics = {};
 }
 
-Json tallies_json(const std::map<SampleOnDevice, Tally>& tallies) {
-  Json list = Json::array();
-  for (const auto& [place, tally] : tallies) {
-    list.push_back({{"sample", place.first},
+std::string list_field(const char* name, const std::vector<std::string>& items) {
+  return format("  \"{}\": [{}{}\n  ],\n", name, items.empty() ? "" : "\n    ", join(items, ",\n    "));
+}
+
+}  // namespace
+
+std::string tally_json(const SampleOnDevice& place, const Tally& tally) {
+  return json_text({{"sample", place.first},
                     {"device", place.second},
                     {"passed", tally.passed},
                     {"waived", tally.waived},
                     {"failed", tally.failed},
                     {"known_failures", tally.known_failures}});
-  }
-  return list;
 }
 
-}  // namespace
+std::string running_json(const Running& job) {
+  return json_text({{"sample", job.sample}, {"device", job.device}, {"attempt", job.attempt}});
+}
 
 std::size_t& Tally::count_for(const Result& result) {
   if (result.status == Status::failed) return result.is_known_failure() ? known_failures : failed;
@@ -66,36 +71,41 @@ void Report::add(Result result) {
   results.push_back(std::move(result));
 }
 
+std::string Report::head_json() const {
+  const Json driver = machine.devices.empty() ? Json() : Json(version_text(machine.devices.front().driver));
+  Json head = {{"format", 1},
+               {"complete", complete},
+               {"time", time},
+               {"seconds", seconds},
+               {"versions", {{"shakedown", version}, {"toolkit", toolkit}, {"driver", driver}}},
+               {"options", options_json(options)},
+               {"machine",
+                {{"host", machine.host},
+                 {"architecture", machine.architecture},
+                 {"platform", machine.platform},
+                 {"devices", machine.devices},
+                 {"gpu_problem", text_or_null(machine.gpu_problem)},
+                 {"emulating", text_or_null(machine.emulating)},
+                 {"emulation_notes", machine.emulation_notes}}},
+               {"notes", notes},
+               {"planned", planned}};
+  if (!no_report.empty()) head["no_report"] = no_report;
+  const std::string text = json_text(head, 2);
+  return text.substr(0, text.rfind("\n}")) + ",\n";
+}
+
 std::string Report::json() const {
   if (!saved_json.empty()) return saved_json;
-  Json running_json = Json::array();
-  for (const Running& job : running) {
-    running_json.push_back({{"sample", job.sample}, {"device", job.device}, {"attempt", job.attempt}});
-  }
-  const Json driver = machine.devices.empty() ? Json() : Json(version_text(machine.devices.front().driver));
-  const Json head = {{"format", 1},
-                     {"complete", complete},
-                     {"time", time},
-                     {"seconds", seconds},
-                     {"versions", {{"shakedown", version}, {"toolkit", toolkit}, {"driver", driver}}},
-                     {"options", options_json(options)},
-                     {"machine",
-                      {{"host", machine.host},
-                       {"architecture", machine.architecture},
-                       {"platform", machine.platform},
-                       {"devices", machine.devices},
-                       {"gpu_problem", text_or_null(machine.gpu_problem)},
-                       {"emulating", text_or_null(machine.emulating)},
-                       {"emulation_notes", machine.emulation_notes}}},
-                     {"notes", notes},
-                     {"planned", planned},
-                     {"tallies", tallies_json(tallies)},
-                     {"running", running_json}};
+  std::vector<std::string> counts;
+  counts.reserve(tallies.size());
+  for (const auto& [place, tally] : tallies) counts.push_back(tally_json(place, tally));
+  std::vector<std::string> jobs;
+  jobs.reserve(running.size());
+  for (const Running& job : running) jobs.push_back(running_json(job));
 
-  std::string text = json_text(head, 2);
-  text.resize(text.size() - std::string_view("\n}").size());
+  std::string text = head_json() + list_field("tallies", counts) + list_field("running", jobs);
   text.reserve(text.size() + results_json_.size() + 32);
-  return std::move(text.append(",\n  \"results\": [").append(results_json_).append("\n  ]\n}\n"));
+  return std::move(text.append("  \"results\": [").append(results_json_).append("\n  ]\n}\n"));
 }
 
 }  // namespace shakedown

@@ -46,6 +46,7 @@ struct Report {
   std::map<SampleOnDevice, Tally> tallies;  // of all results, listed or not
   std::vector<Result> results;
   std::vector<Running> running;
+  std::string no_report;   // Why a host gave no report, if `fleet` wrote this one in its place.
   std::string saved_json;  // of a report that was read, with the fields that this version doesn't know
 
   // Memory stays bounded: in a large report, later results are kept with less text, and then only counted.
@@ -54,9 +55,17 @@ struct Report {
   bool is_green() const { return complete && total().failed == 0; }
   std::string json() const;
 
+  // Parts of that JSON, for a ProgressFile.
+  std::string head_json() const;  // from the opening brace to the comma before `tallies`
+  const std::string& results_json() const { return results_json_; }  // what stands between the list's brackets
+
  private:
-  std::string results_json_;  // the report is saved after every result, and each is encoded only once
+  std::string results_json_;  // The report is saved many times, and each result is encoded only once.
 };
+
+// Each is one line.
+std::string tally_json(const SampleOnDevice& place, const Tally& tally);
+std::string running_json(const Running& job);
 
 // A result can be about one of the runner's own checks. Its name is then in brackets: "(require nvrtc)".
 inline std::string check_name(const std::string& check) { return "(" + check + ")"; }

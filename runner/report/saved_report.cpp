@@ -1,5 +1,9 @@
 #include "report/saved_report.hpp"
 
+#include <tuple>
+
+#include <shakedown/text.hpp>
+
 #include "machine/platform_json.hpp"
 #include "report/run_options_json.hpp"
 #include "support/document.hpp"
@@ -23,6 +27,11 @@ class Reader {
     file_.read(root, "time", report.time);
     file_.read(root, "seconds", report.seconds);
     file_.read(root, "notes", report.notes);
+    // Version 0.1 has no such field. Its `fleet` gave the reason as a note, in a report that describes no machine.
+    if (!report.complete && report.machine.architecture.empty() && !report.notes.empty()) {
+      report.no_report = report.notes.back();
+    }
+    file_.read(root, "no_report", report.no_report);
     report.planned = file_.get_or(root, "planned", report.results.size());
     report.version = file_.get_or<std::string>(optional_object(root, "versions"), "shakedown", "?");
     report.toolkit = file_.get_or<std::string>(optional_object(root, "versions"), "toolkit", "?");
@@ -68,18 +77,31 @@ class Reader {
     }
   }
 
-  // A saved tally adds the results that aren't listed. It can't take a listed one away.
+  // A saved tally adds the results that aren't listed. It can't take a listed one away. Where it counts a kind of
+  // result that is not listed at all, one result stands in for those, so that every format shows them.
   void read_tallies(Report& report) const {
     for (const Result& result : report.results) ++report.tallies[{result.sample, result.device}].count_for(result);
     for (const Json& saved : optional_list(file_.root(), "tallies")) {
-      Tally& tally = report.tallies[{file_.text(saved, "sample"), file_.get_or(saved, "device", 0)}];
-      const auto raise = [&](const char* name, std::size_t& count) {
+      const SampleOnDevice place{file_.text(saved, "sample"), file_.get_or(saved, "device", 0)};
+      Tally& tally = report.tallies[place];
+      const auto raise = [&](const char* name, Result stand_in) {
+        std::size_t& count = tally.count_for(stand_in);
+        const bool none_listed = count == 0;
         count = std::max<std::int64_t>(count, file_.get_or(saved, name, 0));
+        if (!none_listed || count == 0) return;
+        std::tie(stand_in.sample, stand_in.device) = place;
+        stand_in.message = format("the report counts {} such results, and lists none of them", count);
+        report.results.push_back(std::move(stand_in));
       };
-      raise("passed", tally.passed);
-      raise("waived", tally.waived);
-      raise("failed", tally.failed);
-      raise("known_failures", tally.known_failures);
+      Result kind;
+      raise("failed", kind);
+      kind.known_failure = "the reason is not listed";
+      raise("known_failures", kind);
+      kind = {};
+      kind.waive({}, "");
+      raise("waived", kind);
+      kind.pass();
+      raise("passed", kind);
     }
   }
 
@@ -90,6 +112,21 @@ class Reader {
 }  // namespace
 
 Report read_report(const std::string& path) { return Reader(Document(path, "report", report_mebibytes)).report(); }
+
+Report parse_report(const std::string& text) {
+  Report report = Reader(Document("the report", "report", text)).report();
+  report.saved_json = text;
+  return report;
+}
+
+bool is_other_json(const std::string& path) {
+  try {
+    const Document file(path, "report", report_mebibytes, Document::Origin::foreign);
+    return !file.root().contains("results") && !file.root().contains("tallies");
+  } catch (const UsageError&) {
+    return false;
+  }
+}
 
 std::optional<Report> read_report_unless_profile(const std::string& path) {
   const Document file(path, "report", report_mebibytes);

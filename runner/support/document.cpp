@@ -89,8 +89,11 @@ bool count_to(const Json& target, const Json& from, std::size_t& count) {
 
 }  // namespace
 
-Document::Document(std::string path, const std::string& kind, std::size_t mebibyte_limit, Origin origin)
-    : path_(std::move(path)), text_(read_text_file(path_, kind, mebibyte_limit)) {
+Document::Document(const std::string& path, const std::string& kind, std::size_t mebibyte_limit, Origin origin)
+    : Document(path, kind, read_text_file(path, kind, mebibyte_limit), origin) {}
+
+Document::Document(std::string name, const std::string& kind, std::string text, Origin origin)
+    : path_(std::move(name)), text_(std::move(text)) {
   if (const std::size_t at = text_.find('\0'); at != std::string::npos)
     reject_at(at, "it has a zero byte: is it text?");
   try {

@@ -18,7 +18,9 @@ class Document {
  public:
   // `kind` says what the file should be, as in "board profile". It must be an object and, if it is ours, of format 1.
   enum class Origin { ours, foreign };
-  Document(std::string path, const std::string& kind, std::size_t mebibyte_limit, Origin origin = Origin::ours);
+  Document(const std::string& path, const std::string& kind, std::size_t mebibyte_limit, Origin origin = Origin::ours);
+  // The same for UTF-8 text that comes from no file. `name` takes the path's place in complaints.
+  Document(std::string name, const std::string& kind, std::string text, Origin origin = Origin::ours);
 
   const Json& root() const { return root_; }
   // `where` is a part of `root()`.

@@ -49,7 +49,6 @@ TEST_F(Runner, SelectsByNameAndGlob) {
 TEST_F(Runner, RefusesBadUsageBeforeRunningAnything) {
   add_sample("vectorAdd", "touch ran; pass");
   write("empty/notes.txt", "");
-  write("report.json", "an earlier report");
   use_driver(full_gpu);
   const std::vector<std::pair<Words, std::string>> cases{
       {{"vectorAd"}, "Did you mean 'vectorAdd'?"},
@@ -62,19 +61,27 @@ TEST_F(Runner, RefusesBadUsageBeforeRunningAnything) {
       {{"--repeat", "1000000001"}, "--repeat takes"},
       {{"--timeout", "nan"}, "--timeout takes"},
       {{"--require", "host_memory_pool"}, "Did you mean 'host_memory_pools'?"},
-      {{"--frobnicate"}, "frobnicate"},
       {{"--junit", "nowhere/junit.xml"}, "can't write 'nowhere/junit.xml'"},
       {{"--junit", "empty"}, "Is a directory"},
       {{"--junit", "./report.json"}, "two reports"},
-      {{"--json", "-", "--junit", "-"}, "two reports"},
+      {{"--tap", "-", "--junit", "-"}, "two reports"},
+      {{"--junit", "-bench"}, "'-bench' looks like an option"},
   };
   for (const auto& [arguments, words] : cases) {
+    write("report.json", "an earlier report");
     const Completed completed = run_fakes(arguments);
     EXPECT_EQ(completed.code, 64) << words;
     EXPECT_THAT(completed.err, HasSubstr(words));
+    EXPECT_THAT(read("report.json"), HasSubstr("\"complete\": false")) << words;
   }
-  EXPECT_FALSE(exists("ran"));
+  // In a command line that can't be parsed, no word is known to be an output.
+  write("report.json", "an earlier report");
+  const Completed unparsed = run_fakes({"--frobnicate"});
+  EXPECT_EQ(unparsed.code, 64);
+  EXPECT_THAT(unparsed.err, HasSubstr("frobnicate"));
   EXPECT_EQ(read("report.json"), "an earlier report");
+  EXPECT_THAT(run({runner, "docter"}).err, HasSubstr("Did you mean 'doctor'?"));
+  EXPECT_FALSE(exists("ran"));
 }
 
 TEST_F(Runner, RunsEachSampleOnEachGpuEachTime) {

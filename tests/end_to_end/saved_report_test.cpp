@@ -67,6 +67,36 @@ TEST_F(SavedReport, ManyMakeOneTableWithTheOddOnesFirst) {
   EXPECT_THAT(read("table.tap"), HasSubstr("1..40\nnot ok 1 - node17\n"));
 }
 
+TEST_F(SavedReport, AFolderStandsForEveryReportBelowIt) {
+  write("all/good.json", saved.dump());
+  saved["results"][0].update({{"status", "failed"}, {"cause", "crash"}});
+  for (const char* name : {"all/UPPER.JSON", "all/unit/report.json", "elsewhere/report.json", "all/old.json.bak"}) {
+    write(name, saved.dump());
+  }
+  write("all/unit/doctor.json", R"({"findings": []})");
+  write("all/unit/torn.json", R"({"format": 1, "resu)");
+  std::filesystem::create_symlink("../elsewhere", path("all/linked"));
+  std::filesystem::create_symlink("..", path("all/unit/loop"));
+  std::filesystem::create_symlink("unmounted", path("all/dangling"));
+  for (int call = 0; call < 2; ++call) {
+    const Completed completed = run({runner, "report", "all", "--json", "all/unit/table.json"});
+    EXPECT_THAT(completed.out, HasSubstr("Hosts: 1 passed, 0 ran nothing, 5 failed"));
+    EXPECT_THAT(completed.err, AllOf(HasSubstr("all/old.json.bak"), HasSubstr("all/unit/doctor.json")));
+  }
+}
+
+TEST_F(SavedReport, AFailureThatIsOnlyCountedShowsInEveryFormat) {
+  add_sample("a", "fail");
+  run_fakes();
+  saved = report();
+  saved["results"] = Json::array();
+  write("report.json", saved.dump());
+  EXPECT_THAT(run({runner, "report", "report.json", "--junit", "-"}).out, HasSubstr("failures=\"1\""));
+  EXPECT_THAT(run({runner, "report", "report.json", "--tap", "-"}).out, HasSubstr("not ok 1 - a"));
+  EXPECT_THAT(run({runner, "report", "report.json", "--lava", "-"}).out, HasSubstr("=a RESULT=fail"));
+  EXPECT_EQ(run({runner, "report", "report.json", "report.json"}).code, exit_failed);
+}
+
 TEST_F(SavedReport, ChromiumShowsMarkupAsText) {
   const std::string markup = "</pre></title><img src=x><script>document.body.remove()</script>";
   saved["machine"]["host"] = markup;

@@ -42,7 +42,10 @@ class Servers:
 
 
 def start_slurm(servers):
-    """Two device files play each node's GPUs, and the nodes are not in the default partition."""
+    """Two device files play each node's GPUs, and the nodes are not in the default partition.
+
+    As on a real cluster, a task is bound to the CPUs that it asked for, and gets little memory unless it asks for more.
+    """
     here, user = servers.folder, getpass.getuser()
     controller_port, *ports = free_ports(len(UP) + 2)
     lines = [
@@ -50,13 +53,17 @@ def start_slurm(servers):
         f"SlurmUser={user}\nSlurmdUser={user}\nAuthInfo=socket={here}/munge.socket",
         "CommunicationParameters=NoCtldInAddrAny,NoInAddrAny\nProctrackType=proctrack/linuxproc\nGresTypes=gpu",
         f"StateSaveLocation={here}/state\nSlurmdSpoolDir={here}/%n\nSelectType=select/cons_tres",
+        "TaskPlugin=task/affinity\nSelectTypeParameters=CR_Core_Memory\nDefMemPerNode=100",
         f"SlurmctldPidFile={here}/controller.pid\nSlurmdPidFile={here}/%n.pid",
         *(
             f"NodeName={name} NodeHostname=localhost NodeAddr=127.0.0.1 Port={port} Gres=gpu:2"
+            + f" CPUs={os.cpu_count()} RealMemory=500"
+            + (" CoreSpecCount=1" if name == "good2" and os.cpu_count() > 1 else "")
             + (" State=DOWN" if name == DOWN else "")
             for name, port in zip([*UP, DOWN], ports, strict=True)
         ),
-        "PartitionName=other Default=YES\nPartitionName=gpus Nodes=ALL\n",
+        "PartitionName=other Default=YES\nPartitionName=debug Nodes=ALL MaxTime=1 PriorityTier=2",
+        "PartitionName=gpus Nodes=ALL MaxTime=7-0\n",
     ]
     (here / "slurm.conf").write_text("\n".join(lines))
     (here / "gres.conf").write_text("Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
@@ -69,7 +76,7 @@ def start_slurm(servers):
     servers.start("slurmctld", "-D")
     for name in UP:
         servers.start("slurmd", "-D", "-N", name)
-    idle = ["sinfo", "--noheader", "--Node", "--format=%t"]
+    idle = ["sinfo", "--noheader", "--Node", "--partition=gpus", "--format=%t"]
     servers.wait_for(lambda: subprocess.run(idle, capture_output=True).stdout.split().count(b"idle") == len(UP))
     return ["--pass=--immediate=5", "--slurm"]
 

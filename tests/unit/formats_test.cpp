@@ -146,6 +146,50 @@ TEST_F(Formats, PagesAreWellFormedWhateverTheText) {
   EXPECT_EQ(printable(fleet_console(fleet)), fleet_console(fleet));
 }
 
+Report report_of_passes(const Words& samples) {
+  Report report;
+  report.complete = true;
+  for (const std::string& sample : samples) {
+    Result result;
+    result.pass();
+    result.sample = sample;
+    report.add(result);
+  }
+  return report;
+}
+
+TEST_F(Formats, LavaGivesDifferentNamesDifferentIds) {
+  EXPECT_THAT(split(lava_text(report_of_passes({"a b", "a_b", "a_b-2", "\u4e00", "\u4e8c"})), '\n'),
+              testing::IsSupersetOf({HasSubstr("=a_b-3 "), HasSubstr("=a_b "), HasSubstr("=a_b-2 "), HasSubstr("=___ "),
+                                     HasSubstr("=___-2 ")}));
+}
+
+TEST_F(Formats, AWideTableShowsItsFailuresFirstAndLosesNone) {
+  for (const int count : {20, 600}) {
+    Words samples(count);
+    for (int i = 0; i < count; ++i) samples[i] = format("s{}", i);
+    Report report = report_of_passes(samples);
+    Result failure;
+    failure.sample = "zLast";
+    report.add(failure);
+    Fleet fleet;
+    fleet.add("host.json", report);
+    EXPECT_EQ(fleet.columns().front(), "zLast");
+    EXPECT_THAT(fleet_console(fleet), HasSubstr(count == 20 ? "20 samples passed on every host" : "101 have none"));
+    EXPECT_EQ(Json::parse(fleet_json(fleet))["groups"][0]["samples"].size(), count + 1U);
+  }
+}
+
+TEST_F(Formats, ThePageOfASoakShowsASpeedThatFell) {
+  Report report;
+  for (const double speed : {100.0, 101.0, 39.0, 40.0}) {
+    Result result = report_of_passes({"a"}).results.front();
+    result.metrics = {{"throughput", speed, "GB/s"}};
+    report.add(result);
+  }
+  EXPECT_THAT(html_page(report), testing::ContainsRegex("100.0 GB/s.*40.0 GB/s.*39.0 GB/s.*101.0 GB/s"));
+}
+
 TEST_F(Formats, NoFormatShowsAnIncompleteOrEmulatedRunAsAPlainPass) {
   Report report;
   report.machine.emulating = "someboard";

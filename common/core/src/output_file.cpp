@@ -1,13 +1,18 @@
 #include <shakedown/output_file.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <random>
 #include <system_error>
+#include <utility>
 
 #include <shakedown/result.hpp>
 
@@ -25,15 +30,45 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-// In the same folder, since rename is atomic only within a file system.
+// In the same folder, since rename is atomic only within a file system. The name is random, since hosts and containers
+// that share a folder can have the same process IDs.
 fs::path draft_beside(const fs::path& path) {
-  return path.parent_path() / (".shakedown-" + std::to_string(getpid()) + ".tmp");
+  std::random_device random("/dev/urandom");
+  return path.parent_path() / (".shakedown-" + std::to_string(random()) + "-" + std::to_string(random()) + ".tmp");
 }
 
-int create(const fs::path& draft) {
-  unlink(draft.c_str());  // left by a killed process that had our number
-  return open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+int create(const fs::path& draft) { return open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
+
+// These errors come from a mount point or from the folder's permissions, and the file itself may still be writable.
+bool forbids_renaming(int error) { return error == EBUSY || error == EACCES || error == EPERM || error == EROFS; }
+
+bool is_program(const std::string& path) {
+  if (access(path.c_str(), X_OK) != 0) return false;
+  std::array<char, 4> start{};
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool whole = read(descriptor, start.data(), start.size()) == static_cast<ssize_t>(start.size());
+  close(descriptor);
+  const std::string_view magic(start.data(), start.size());
+  return whole && (magic == "\177ELF" || magic.substr(0, 2) == "#!");
 }
+
+// A POSIX lock ends with its process, and no child inherits it. Where the file system has no locks, nothing is locked.
+struct flock whole_file_lock() {
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  return lock;
+}
+
+bool is_locked_by_another(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  struct flock lock = whole_file_lock();
+  const bool locked = fcntl(descriptor, F_GETLK, &lock) == 0 && lock.l_type == F_WRLCK;
+  close(descriptor);
+  return locked;
+}
+
+std::string in_use(const std::string& path) { return "can't write '" + path + "' while another run is writing it"; }
 
 bool is_standard_output(const struct stat& file) {
   struct stat out{};
@@ -41,6 +76,7 @@ bool is_standard_output(const struct stat& file) {
 }
 
 int take_standard_output() {
+  if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY) throw UsageError("standard output is closed");
   std::fflush(stdout);
   const int taken = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -59,6 +95,9 @@ void sync_folder(const fs::path& folder) {
 OutputFile::OutputFile(const std::string& path) : path_(path) {
   const auto refuse = [&] { return UsageError("can't write '" + path + "': " + std::strerror(errno)); };
   if (path.empty()) throw UsageError("the name of an output file is empty");
+  if (path.size() > 1 && path[0] == '-' && path[1] != '-') {
+    throw UsageError("'" + path + "' looks like an option. If it is the name of a file, write './" + path + "'");
+  }
   struct stat file{};
   const bool exists = stat(path.c_str(), &file) == 0;
   if (!exists && errno != ENOENT) throw refuse();
@@ -70,8 +109,13 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
     return;
   }
 
-  if (exists && access(path.c_str(), W_OK) != 0) throw refuse();
   path_ = follow_links(fs::absolute(path));
+  if (exists) {
+    if (is_program(path)) throw UsageError("'" + path + "' is a program, and would be overwritten");
+    if (access(path.c_str(), W_OK) != 0) throw refuse();
+    if (is_locked_by_another(path_)) throw UsageError(in_use(path));
+    return;
+  }
   const fs::path draft = draft_beside(path_);
   const int trial = create(draft);
   if (trial < 0) throw refuse();
@@ -81,39 +125,119 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
 
 OutputFile::~OutputFile() {
   if (stream_ >= 0) close(stream_);
+  hold(-1);
 }
 
 void OutputFile::write(std::string_view content) const {
-  const auto failure = [&](int error) {
-    return std::system_error(error, std::generic_category(), "can't write '" + path_.string() + "'");
-  };
   if (!replaceable()) {
-    if (!write_all(stream_, content)) throw failure(errno);
-    return;
+    if (!write_all(stream_, content)) fail(errno);
+  } else if (!replace(content)) {
+    in_place_ = true;
+    overwrite(content);
   }
+}
+
+void OutputFile::mark_incomplete(std::string_view placeholder) const {
+  try {
+    if (replaceable()) write(placeholder);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::operation_in_progress) overwrite(placeholder);  // This needs no room for a draft.
+    throw;
+  }
+}
+
+void OutputFile::patch(std::size_t offset, std::string_view bytes) const {
+  // The kernel may cache the file in pieces of up to 2 MiB, and would mark a whole piece as changed.
+  posix_fadvise(held_, 0, 0, POSIX_FADV_DONTNEED);
+  if (lseek(held_, static_cast<off_t>(offset), SEEK_SET) < 0 || !write_all(held_, bytes)) fail(errno);
+}
+
+void OutputFile::sync() const {
+  if (fdatasync(held_) != 0) fail(errno);
+  if (struct stat file{}; fstat(held_, &file) == 0 && file.st_nlink == 0) fail(ENOENT);  // Somebody has deleted it.
+}
+
+// Returns false if the file can only be overwritten.
+bool OutputFile::replace(std::string_view content) const {
+  const bool in_use_elsewhere = is_locked_by_another(path_);
+  hold(held_);  // Closing any descriptor of a file gives up our lock on it.
+  if (in_use_elsewhere) throw std::system_error(EINPROGRESS, std::generic_category(), in_use(path_));
+  if (in_place_) return false;
 
   const fs::path draft = draft_beside(path_);
   const int descriptor = create(draft);
-  if (descriptor < 0) throw failure(errno);
+  if (descriptor < 0 && forbids_renaming(errno)) return false;
+  if (descriptor < 0) fail(errno);
   if (struct stat old{}; stat(path_.c_str(), &old) == 0) fchmod(descriptor, old.st_mode & 0777);
-  const bool saved =
-      write_all(descriptor, content) && fsync(descriptor) == 0 && rename(draft.c_str(), path_.c_str()) == 0;
-  const int error = errno;
-  close(descriptor);
-  if (!saved) {
+  const bool written = write_all(descriptor, content) && fsync(descriptor) == 0;
+  if (written) hold(-1);  // A Windows share refuses to rename over a file that is open.
+  if (!written || rename(draft.c_str(), path_.c_str()) != 0) {
+    const int error = errno;
+    close(descriptor);
     unlink(draft.c_str());
-    throw failure(error);
+    if (forbids_renaming(error)) return false;
+    fail(error);
   }
+  hold(descriptor);
   sync_folder(path_.parent_path());
+  return true;
+}
+
+void OutputFile::overwrite(std::string_view content) const {
+  const int descriptor = open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) fail(errno);
+  hold(descriptor);
+  if (write_all(held_, content) && fsync(held_) == 0) return;
+  const int error = errno;
+  hold(-1);  // There is nothing left to patch.
+  fail(error);
+}
+
+void OutputFile::hold(int descriptor) const {
+  if (const int before = std::exchange(held_, descriptor); before >= 0 && before != descriptor) close(before);
+  struct flock lock = whole_file_lock();
+  if (held_ >= 0) fcntl(held_, F_SETLK, &lock);
+}
+
+void OutputFile::fail(int error) const {
+  throw std::system_error(error, std::generic_category(), "can't write '" + path_.string() + "'");
+}
+
+void mark_earlier_file(const std::string& path) {
+  struct stat file{};
+  if (path == "-" || stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode) || is_standard_output(file)) return;
+  try {
+    OutputFile(path).mark_incomplete();
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): see the header
+  }
 }
 
 bool write_all(int descriptor, std::string_view bytes) {
+  constexpr int patience_ms = 1000;
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    if (written >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(written));
+      continue;
+    }
+    if (errno != EINTR && errno != EAGAIN) return false;
+    pollfd room{descriptor, POLLOUT, 0};
+    const bool stalled = errno == EINTR || poll(&room, 1, patience_ms) <= 0;
+    if (stalled && pending_stop_signal() != 0) {
+      errno = EINTR;
+      return false;
+    }
   }
   return true;
+}
+
+int pending_stop_signal() {
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) {
+    if (sigismember(&pending, number) == 1) return number;
+  }
+  return 0;
 }
 
 }  // namespace shakedown

@@ -1,0 +1,66 @@
+#include "commands/report_inputs.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include <shakedown/text.hpp>
+
+namespace shakedown {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> sorted_entries(const fs::path& folder, std::error_code& error) {
+  std::vector<fs::path> entries;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    entries.push_back(entry->path());
+  }
+  std::sort(entries.begin(), entries.end());
+  return entries;
+}
+
+// Returns what is wrong with `top` itself, or "".
+std::string add_reports_below(const fs::path& top, ReportInputs& inputs) {
+  const std::size_t earlier_files = inputs.files.size();
+  std::vector<fs::path> folders{top};
+  std::set<fs::path> seen;
+  for (std::size_t next = 0; next < folders.size(); ++next) {
+    const fs::path folder = folders[next];
+    std::error_code error;
+    if (!seen.insert(fs::canonical(folder, error)).second && !error) continue;
+    const std::vector<fs::path> entries = sorted_entries(folder, error);
+    if (error && next == 0) return format("can't read the folder '{}': {}", top.string(), error.message());
+    if (error && folder.filename() != "lost+found") inputs.files.push_back({folder});  // a failed row that says why
+    for (const fs::path& entry : entries) {
+      const fs::file_status status = fs::status(entry, error);
+      if (fs::is_directory(status)) {
+        folders.push_back(entry);
+      } else if (strcasecmp(entry.extension().c_str(), ".json") == 0 || !fs::exists(status)) {
+        inputs.files.push_back({entry, next > 0});  // A dangling link may stand for a folder that is not mounted.
+      } else {
+        inputs.left_out.push_back(entry);
+      }
+    }
+  }
+  return inputs.files.size() > earlier_files ? "" : format("the folder '{}' holds no .json file", top.string());
+}
+
+}  // namespace
+
+ReportInputs find_reports(const std::vector<std::string>& operands) {
+  ReportInputs inputs;
+  for (const std::string& operand : operands) {
+    std::error_code ignored;
+    if (!fs::is_directory(operand, ignored)) {
+      inputs.files.push_back({operand});
+    } else if (const std::string problem = add_reports_below(operand, inputs); inputs.problem.empty()) {
+      inputs.problem = problem;
+    }
+  }
+  return inputs;
+}
+
+}  // namespace shakedown
