@@ -2,11 +2,11 @@
 
 #include <shakedown/command_line.hpp>
 #include <shakedown/number.hpp>
-#include <shakedown/output_file.hpp>
 #include <shakedown/text.hpp>
 
 #include "commands/commands.hpp"
 #include "commands/installation.hpp"
+#include "commands/json_output.hpp"
 #include "commands/terminal.hpp"
 #include "doctor/doctor_text.hpp"
 #include "process/children.hpp"
@@ -28,10 +28,9 @@ int doctor_command(int argc, const char* const* argv) {
     Terminal().print(line.help() + "\nExit code: 1 if it finds a fault, and otherwise 0, also with no GPU.\n");
     return exit_passed;
   }
+  const JsonOutput json(line.value("json"));
   std::optional<double> timeout;
   if (const auto text = line.value("timeout")) timeout = parse_duration("--timeout", *text);
-  std::optional<OutputFile> json;
-  if (const auto path = line.value("json")) json.emplace(*path);
 
   Terminal terminal;
   terminal.show_progress("Examining this machine...");
@@ -40,7 +39,7 @@ int doctor_command(int argc, const char* const* argv) {
   examination.gpu_required = line.has("require-gpu") || environment_requires_gpu();
   const Findings findings = diagnose(examination);
   terminal.print(doctor_text(examination, findings));
-  if (json) json->write(doctor_json(examination, findings));
+  json.write(doctor_json(examination, findings));
   return any_fails(findings) ? exit_failed : exit_passed;
 }
 

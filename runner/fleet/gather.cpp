@@ -94,7 +94,7 @@ Gathered gather(Children& children, const Transport& transport, const Gathering&
   Gathered gathered;
   std::vector<HostGroup> rows;  // in the order of `hosts`, whichever answers first
   rows.reserve(hosts.size());
-  for (const std::string& host : hosts) rows.push_back(row_of(host + ".json", stand_in_report(host, unanswered)));
+  for (const std::string& host : hosts) rows.push_back(group_of_one(host + ".json", stand_in_report(host, unanswered)));
   try {
     for (std::size_t next = 0; next < hosts.size() || children.count() > 0;) {
       for (; next < hosts.size() && children.count() < gathering.at_once; ++next) {
@@ -105,7 +105,7 @@ Gathered gather(Children& children, const Transport& transport, const Gathering&
         Report report = report_from(hosts[id], outcome);
         gathered.all_saved &= save_for_host(report, hosts[id], gathering);
         report.machine.host = hosts[id];  // boards fresh from one image all call themselves the same
-        rows[id] = row_of(hosts[id] + ".json", report);
+        rows[id] = group_of_one(hosts[id] + ".json", report);
       }
     }
   } catch (const Interrupted& interrupted) {

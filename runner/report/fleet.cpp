@@ -62,7 +62,7 @@ Fleet Fleet::unfinished() {
   return fleet;
 }
 
-HostGroup row_of(const std::string& file, const Report& report) {
+HostGroup group_of_one(const std::string& file, const Report& report) {
   HostGroup host{{{shortened(report.machine.host, text_kept), file}}, hardware_of(report.machine), "", {}};
   if (!report.no_report.empty()) return without_report(host.hosts.front(), shortened(report.no_report, 2 * text_kept));
   if (!report.complete) host.problem = "the run is incomplete";

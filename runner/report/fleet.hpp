@@ -40,8 +40,7 @@ struct HostGroup {
   std::string host_names() const;
 };
 
-// A group of one host.
-HostGroup row_of(const std::string& file, const Report& report);
+HostGroup group_of_one(const std::string& file, const Report& report);
 
 class Fleet {
  public:
@@ -49,7 +48,7 @@ class Fleet {
   static Fleet unfinished();
 
   void add(HostGroup host);
-  void add(const std::string& file, const Report& report) { add(row_of(file, report)); }
+  void add(const std::string& file, const Report& report) { add(group_of_one(file, report)); }
   void add_unreadable(const HostGroup::Host& host, const std::string& why);
 
   std::vector<const HostGroup*> groups() const;  // the smallest first

@@ -3,6 +3,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <set>
+#include <sstream>
+
 #include <shakedown/result.hpp>
 
 #include "runner_fixture.hpp"
@@ -23,13 +26,16 @@ class LongRun : public RunnerFixture {
     const std::string log = "printf '%10000s' '';";
     add_sample("a", log + verdict_of_a);
     add_sample("b", log + R"sh(read -r n <count; echo $((n + 1)) >count; [ "$n" = 200 ] || pass
-read -r runner <runner.pid; grep wchar "/proc/$runner/io" >io; kill -KILL "$runner"; sleep 60)sh");
+read -r runner <runner.pid; cat "/proc/$runner/io" >io; kill -KILL "$runner"; sleep 60)sh");
     write("count", "1\n");
     EXPECT_EQ(shell(R"(echo $$ >runner.pid; exec "$0" --samples-dir fakes --repeat 999 --json report.json)").code,
               -SIGKILL);
     EXPECT_EQ(report()["complete"], false);
     EXPECT_EQ(report()["running"], Json::parse(R"([{"sample": "b", "device": 0, "attempt": 200}])"));
-    return std::stoll(read("io").substr(std::string("wchar:").size()));
+    std::map<std::string, long long> counts;
+    std::istringstream io(read("io"));
+    for (std::string name; io >> name;) io >> counts[name];
+    return std::max(counts.at("wchar:"), counts.at("write_bytes:"));  // as given to write(), and as sent to the disk
   }
 
   // Starts the runner with its standard output in a pipe of one page, which only the test can read.
@@ -50,10 +56,10 @@ read -r runner <runner.pid; grep wchar "/proc/$runner/io" >io; kill -KILL "$runn
   int reader_ = -1;
 };
 
-TEST_F(LongRun, OfPassesWritesLittle) { EXPECT_LT(run_until_killed("pass"), 40'000'000); }
+TEST_F(LongRun, OfPassesWritesLittle) { EXPECT_LT(run_until_killed("pass"), 50'000'000); }
 
 TEST_F(LongRun, OfFailuresWritesLittleAndLosesNoneToAKill) {
-  EXPECT_LT(run_until_killed("fail"), 40'000'000);
+  EXPECT_LT(run_until_killed("fail"), 50'000'000);
   const Json saved = report();
   std::set<int> failed_attempts;
   for (const Json& result : saved["results"]) {

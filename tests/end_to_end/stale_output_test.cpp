@@ -33,10 +33,19 @@ TEST_F(StaleOutput, IsGoneWhenAnyCommandIsRefused) {
   for (const std::string line :
        {"run --expect gone.json --json", "run --jobs 0 --json", "run --junit nowhere/x.xml --json",
         "audit --timeout x --json", "report gone.json --json", "report empty --json", "fleet --json",
-        "list --as gone --json", "exec --json", "boards --device x --capture"}) {
+        "list --as gone --json", "exec --json", "doctor --timeout x --json", "boards --device x --capture"}) {
     SCOPED_TRACE(line);
     write("out.json", earlier_result);
     EXPECT_EQ(shell("\"$0\" " + line + " out.json").code, exit_usage);
+    expect_incomplete("out.json");
+  }
+}
+
+TEST_F(StaleOutput, OfASampleIsGoneWhenItIsRefused) {
+  use_driver(full_gpu);
+  for (const char* device : {"x", "9"}) {
+    write("out.json", earlier_result);
+    EXPECT_EQ(run({sample_path("vectorAdd"), "--device", device, "--json", "out.json"}).code, exit_usage);
     expect_incomplete("out.json");
   }
 }

@@ -148,11 +148,12 @@ void OutputFile::mark_incomplete(std::string_view placeholder) const {
 
 void OutputFile::patch(std::size_t offset, std::string_view bytes) const {
   // The kernel may cache the file in pieces of up to 2 MiB, and would mark a whole piece as changed.
-  posix_fadvise(held_, 0, 0, POSIX_FADV_DONTNEED);
+  if (!std::exchange(patching_, true)) posix_fadvise(held_, 0, 0, POSIX_FADV_DONTNEED);
   if (lseek(held_, static_cast<off_t>(offset), SEEK_SET) < 0 || !write_all(held_, bytes)) fail(errno);
 }
 
 void OutputFile::sync() const {
+  patching_ = false;
   if (fdatasync(held_) != 0) fail(errno);
   if (struct stat file{}; fstat(held_, &file) == 0 && file.st_nlink == 0) fail(ENOENT);  // Somebody has deleted it.
 }

@@ -46,6 +46,7 @@ class OutputFile {
   std::filesystem::path path_;
   int stream_ = -1;
   mutable bool in_place_ = false;  // It has turned out that the file can't be renamed over.
+  mutable bool patching_ = false;  // A patch is waiting for `sync`.
   mutable int held_ = -1;  // The file that was last written. Its lock tells other processes that the path is in use.
 };
 
