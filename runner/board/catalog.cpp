@@ -58,7 +58,7 @@ Profile find_profile(const std::string& folder, const std::string& wanted) {
   const std::string release = wanted.substr(board.size() + 1);
   std::vector<std::string> releases;
   for (const Profile& profile : profiles) {
-    if (profile.release == release) return profile;
+    if (profile.release == release || contains(profile.also, release)) return profile;
     if (!profile.release.empty()) releases.push_back(profile.release);
   }
   throw UsageError(

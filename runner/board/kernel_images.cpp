@@ -4,8 +4,6 @@
 #include <cstdint>
 #include <cstring>
 
-#include <shakedown/text.hpp>
-
 namespace shakedown {
 namespace {
 
@@ -41,20 +39,7 @@ T read_at(const char* place) {
   return value;
 }
 
-bool can_load(const DeviceFacts& board, const KernelImage& image) {
-  const int has = board.compute_capability();
-  const int built_for = image.architecture == 101 && has == 110 ? 110 : image.architecture;  // Thor's two numbers
-  if (built_for == has) return true;
-  if (built_for > has || image.one_gpu_only) return false;
-  // Machine code runs on later GPUs of the same major version, but not on a Jetson.
-  return image.ptx || (built_for / 10 == has / 10 && !board.flag(Attribute::integrated));
-}
-
 }  // namespace
-
-std::string KernelImage::name() const {
-  return format("{}_{}{}", ptx ? "compute" : "sm", architecture, one_gpu_only ? "a" : "");
-}
 
 std::vector<KernelImage> kernel_images(const void* code) {
   const auto* file = static_cast<const char*>(code);
@@ -81,7 +66,8 @@ std::vector<KernelImage> kernel_images(const void* code) {
 
 bool can_load_any(const DeviceFacts& board, const std::vector<KernelImage>& images) {
   return images.empty() || board.compute_capability() == 0 ||
-         std::any_of(images.begin(), images.end(), [&](const KernelImage& image) { return can_load(board, image); });
+         std::any_of(images.begin(), images.end(),
+                     [&](const KernelImage& image) { return loads_on(board, image) == Loads::yes; });
 }
 
 }  // namespace shakedown

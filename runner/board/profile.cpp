@@ -88,7 +88,8 @@ void read_onto(const Document& file, std::vector<Profile>& profiles) {
   for (const Json& release : releases) {
     Profile& profile = profiles.emplace_back(common);
     profile.release = file.text(release, "release");
-    file.allow_only(release, {"release", "facts"});
+    file.allow_only(release, {"release", "also", "facts"});
+    file.read(release, "also", profile.also);
     if (profile.release.empty() || contains(names, profile.release)) {
       file.reject(release, "each release needs a name of its own");
     }
@@ -115,7 +116,7 @@ DeviceFacts Profile::gpu() const {
   gpu.memory_bytes = number("memory_bytes");
   gpu.driver = static_cast<int>(number("driver"));
   gpu.gpu_count = static_cast<int>(number("gpu_count"));
-  if (gpu.gpu_count > 1 && facts.count("peer_count") == 0) gpu.gpu_count = 0;  // or its peers would count as none
+  gpu.knows_peers = gpu.gpu_count < 2 || facts.count("peer_count") != 0;
   gpu.peers.resize(number("peer_count"));
   std::iota(gpu.peers.begin(), gpu.peers.end(), 1);
   gpu.wsl = number("wsl") != 0;

@@ -23,6 +23,7 @@ struct Profile {
   std::map<std::string, Fact> facts;  // what is not here is unknown
   // Facts whose names this version doesn't know: each one's whole entry, as JSON. They are shown, and decide nothing.
   std::map<std::string, std::string> unknown_facts = {};
+  std::vector<std::string> also = {};  // other releases that have the same facts
 
   std::string name() const { return release.empty() ? board : board + "@" + release; }
   DeviceFacts gpu() const;

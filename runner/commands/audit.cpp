@@ -8,6 +8,7 @@
 #include "commands/emulation_options.hpp"
 #include "commands/reported_run.hpp"
 #include "commands/run_setup.hpp"
+#include "run/names.hpp"
 
 namespace shakedown {
 namespace {
@@ -39,9 +40,11 @@ void audit_samples(const CommandLine& line, ReportedRun& run, Children& children
       for (const InjectedError& error : errors_to_inject(journal)) plan_injection(job, error);
     }
     audit_needs(*job.program, journal, result);
+    return Decision::record;
   });
   run.run(children, injected_jobs, [](const Job& /*job*/, const JournalEntries& journal, Result& result) {
     audit_injected_error(journal, result);
+    return Decision::record;
   });
   report.complete = true;
 }

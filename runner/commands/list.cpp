@@ -77,8 +77,10 @@ int list_command(int argc, const char* const* argv) {
   if (const auto name = line.value("as")) board = find_profile(beside_runner("boards"), *name).gpu();
 
   Children children;
-  const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds());
+  std::vector<std::string> notes;
+  const std::vector<Program> programs = discover(children, read_selection(line), RunOptions().timeout_seconds(), notes);
   json.write(list_json(programs, board));
+  for (const std::string& note : notes) print_answer(one_line(note) + "\n");
   print_answer(list_text(programs, board));
   const auto is_broken = [](const Program& program) { return program.verdict.has_value(); };
   return std::any_of(programs.begin(), programs.end(), is_broken) ? exit_failed : exit_passed;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
+#include <sstream>
 
 #include <shakedown/number.hpp>
 #include <shakedown/platform.hpp>
+#include <shakedown/text.hpp>
 
 #include "commands/selection.hpp"
 #include "machine/survey.hpp"
@@ -20,11 +23,23 @@ constexpr double shortest_survey_timeout = 5;  // a short --timeout is meant for
 
 CommandLine running_command_line(const std::string& program, const std::string& summary) {
   CommandLine line = selecting_command_line(program, summary);
-  line.option("device", "N|all", "the GPU to test (default: all)")
+  line.option("device", "N|all", "the GPU to test; may be repeated, or be a list such as 0,2 (default: all)")
       .option("jobs", "N", "samples to run at once (default: one for each GPU)")
-      .option("timeout", "SECONDS", "for each sample (default: 120; with --bench: 600)")
+      .option("timeout", "TIME", "for each sample, such as 90 or 5m (default: 120s; with --bench: 600s)")
       .flag("require-gpu", "fail, rather than waive, if there is no GPU");
   return line;
+}
+
+std::vector<int> parse_numbers(const std::string& option, const std::vector<std::string>& lists, int lowest,
+                               int highest) {
+  std::set<int> numbers;
+  for (const std::string& list : lists) {
+    std::istringstream words(list + ",");  // so that an empty word at the end is refused too
+    for (std::string word; std::getline(words, word, ',');) {
+      numbers.insert(static_cast<int>(parse_whole_number(option, word, lowest, highest)));
+    }
+  }
+  return {numbers.begin(), numbers.end()};
 }
 
 RunOptions read_run_options(const CommandLine& line) {
@@ -32,20 +47,26 @@ RunOptions read_run_options(const CommandLine& line) {
   options.selection = read_selection(line);
   if (const auto text = line.value("timeout")) options.timeout = parse_seconds("--timeout", *text, 1'000'000);
   if (const auto text = line.value("jobs")) options.jobs = parse_whole_number("--jobs", *text, 1, 256);
-  if (const auto text = line.value("device"); text && *text != "all") {
-    options.device = static_cast<int>(parse_whole_number("--device", *text, 0, std::numeric_limits<int>::max()));
-  }
+  std::vector<std::string> devices = line.values("device");
+  const bool all_devices = contains(devices, "all");
+  devices.erase(std::remove(devices.begin(), devices.end(), "all"), devices.end());
+  options.devices = parse_numbers("--device", devices, 0, std::numeric_limits<int>::max());
+  if (all_devices) options.devices.clear();
   options.require_gpu = line.has("require-gpu") || environment_requires_gpu();
   return options;
+}
+
+Survey survey_for(Children& children, const RunOptions& options) {
+  return survey_machine(children, std::max(options.timeout_seconds(), shortest_survey_timeout));
 }
 
 std::vector<Program> find_programs_and_gpus(Children& children, Report& report) {
   const Selection& selection = report.options.selection;
   const double timeout = report.options.timeout_seconds();
-  std::vector<Program> programs =
-      selection.foreign ? discover_foreign(selection) : discover(children, selection, timeout);
+  std::vector<Program> programs = selection.foreign ? discover_foreign(selection, report.notes)
+                                                    : discover(children, selection, timeout, report.notes);
   check_required_names(programs, report.options);
-  const Survey survey = survey_machine(children, std::max(timeout, shortest_survey_timeout));
+  const Survey survey = survey_for(children, report.options);
   report.machine = survey.machine;
   for (Program& program : programs) {
     if (survey.failure) program.verdict = survey.failure;  // each would only hang or crash in the same driver

@@ -6,6 +6,7 @@
 
 #include <shakedown/command_line.hpp>
 
+#include "machine/survey.hpp"
 #include "process/children.hpp"
 #include "report/report.hpp"
 #include "run/discover.hpp"
@@ -16,7 +17,13 @@ namespace shakedown {
 CommandLine running_command_line(const std::string& program, const std::string& summary);
 RunOptions read_run_options(const CommandLine& line);
 
-// Returns the programs that `report.options` selects, and fills in `report.machine`.
+// The numbers in a list such as "0,2", each once and in order. Throws a UsageError.
+std::vector<int> parse_numbers(const std::string& option, const std::vector<std::string>& lists, int lowest,
+                               int highest);
+
+Survey survey_for(Children& children, const RunOptions& options);
+
+// Returns the programs that `report.options` selects, and fills in the report's machine and notes.
 std::vector<Program> find_programs_and_gpus(Children& children, Report& report);
 
 }  // namespace shakedown

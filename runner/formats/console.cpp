@@ -45,7 +45,8 @@ std::string last_lines(const std::string& text, const std::string& margin) {
 // The summary prints the verdict and the explanation in its own way.
 std::string output_of(const Result& result) {
   std::string log = result.log;
-  for (const std::string& repeated : {verdict_line(result) + "\n", result.explanation}) {
+  const std::string own_verdict = result.cause == Cause::too_slow ? "PASSED" : verdict_line(result);
+  for (const std::string& repeated : {own_verdict + "\n", result.explanation}) {
     if (const std::size_t at = log.rfind(repeated); at != std::string::npos) log.erase(at, repeated.size());
   }
   return log;
@@ -53,8 +54,14 @@ std::string output_of(const Result& result) {
 
 std::string selection_options(const Selection& selection) {
   std::string text;
-  if (!selection.default_dir)
-    text += (selection.foreign ? " --foreign " : " --samples-dir ") + shell_word(selection.samples_dir);
+  for (const std::string& folder : selection.folders) {
+    if (!selection.default_dir) text += (selection.foreign ? " --foreign " : " --samples-dir ") + shell_word(folder);
+  }
+  if (selection.waive_codes) {
+    std::vector<std::string> codes;
+    for (const int code : *selection.waive_codes) codes.push_back(std::to_string(code));
+    text += " --waive-codes " + (codes.empty() ? "none" : join(codes, ","));
+  }
   if (!selection.foreign_args.empty()) text += " --foreign-args " + shell_word(selection.foreign_args);
   std::vector<std::string> launcher(selection.launcher.size());
   std::transform(selection.launcher.begin(), selection.launcher.end(), launcher.begin(), shell_word);
@@ -68,7 +75,7 @@ std::string repeat_command(const Report& report, const Result& result, const Con
   command += selection_options(options.selection);
   if (several_gpus(report)) command += format(" --device {}", result.device);
   if (options.timeout) command += format(" --timeout {}", *options.timeout);
-  if (!options.expect.empty()) command += " --expect " + shell_word(options.expect);
+  for (const std::string& unit : options.expect) command += " --expect " + shell_word(unit);
   if (result.cause == Cause::too_slow) command += format(" --speed-tolerance {}", options.speed_tolerance);
   if (options.bench) command += " --bench";
   if (options.preflight) command += " --preflight";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <shakedown/metric_names.hpp>
 #include <shakedown/text.hpp>
 
 #include "formats/html_frame.hpp"
@@ -65,11 +66,11 @@ std::string metric_cell(const Metric* metric) {
 std::string speeds(const Report& report, const std::vector<Row>& rows) {
   std::string html;
   for (const Row& row : rows) {
-    const Metric* share = row.result->metric("of_limit");
+    const Metric* share = row.result->metric(metric_names::of_limit);
     if (share == nullptr) continue;
-    html +=
-        format("<tr><td>{0}</td>{1}{2}<td><meter value=\"{3:.2f}\"></meter> {3:.2f}</td></tr>\n", xml_text(row.place),
-               metric_cell(row.result->metric("throughput")), metric_cell(row.result->metric("ceiling")), share->value);
+    html += format("<tr><td>{0}</td>{1}{2}<td><meter value=\"{3:.2f}\"></meter> {3:.2f}</td></tr>\n",
+                   xml_text(row.place), metric_cell(row.result->metric(metric_names::throughput)),
+                   metric_cell(row.result->metric(metric_names::ceiling)), share->value);
   }
   if (html.empty()) return "";
   return (report.options.bench ? "" : "<p>These are quick readings; --bench gives figures worth quoting.</p>\n") +
@@ -81,7 +82,8 @@ std::string speeds(const Report& report, const std::vector<Row>& rows) {
 std::string speeds_over_attempts(const Report& report) {
   std::map<SampleOnDevice, std::vector<const Metric*>> readings;
   for (const Result& result : report.results) {
-    if (const Metric* speed = result.metric("throughput")) readings[{result.sample, result.device}].push_back(speed);
+    if (const Metric* speed = result.metric(metric_names::throughput))
+      readings[{result.sample, result.device}].push_back(speed);
   }
   std::string html;
   for (const auto& [place, speeds] : readings) {

@@ -16,7 +16,7 @@ bool is_refusal(const JournalEntry& entry) { return entry.kind == Kind::refused 
 std::vector<std::string> warnings_of(const Machine& machine, const JournalEntries& journal) {
   std::vector<std::string> warnings;
   for (const JournalEntry& entry : entries_of(journal, Kind::no_code)) {
-    warnings.push_back(format("{} has kernels that {} could not load: they are built for {} only.", entry.subject,
+    warnings.push_back(format("{} has kernels that {} does not support: they are built for {} only.", entry.subject,
                               machine.emulating, entry.detail));
   }
   if (!entries_of(journal, Kind::unguarded).empty()) {

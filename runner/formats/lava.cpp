@@ -4,6 +4,7 @@
 #include <cctype>
 #include <set>
 
+#include <shakedown/metric_names.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -55,7 +56,8 @@ std::string lava_text(const Report& report) {
     std::string id = ids.at(result.sample);
     if (report.machine.devices.size() > 1) id += format("-gpu{}", result.device);
     if (report.options.repeats()) id += format("-attempt{}", result.attempt);
-    text += test_case(id, result_word(result), report.options.bench ? result.metric("throughput") : nullptr);
+    text +=
+        test_case(id, result_word(result), report.options.bench ? result.metric(metric_names::throughput) : nullptr);
   }
   return report.complete ? text : text + test_case("complete", "fail");
 }

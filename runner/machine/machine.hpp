@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include <shakedown/capability.hpp>
 #include <shakedown/driver.hpp>
+#include <shakedown/result.hpp>
 
 #include "machine/host_platform.hpp"
 #include "machine/system.hpp"
@@ -26,8 +28,9 @@ struct Machine : private DriverReading {
   using DriverReading::devices;
   const DriverReading& driver() const { return *this; }
   DriverReading& driver() { return *this; }
-  std::string gpu_problem;       // why there are no devices
-  bool driver_is_stuck = false;  // it hung or crashed when it was asked
+  std::string gpu_problem;        // why there are no devices
+  bool driver_is_stuck = false;   // it hung or crashed when it was asked
+  std::optional<Result> failure;  // if CUDA should work here, and does not. A report doesn't save it
 
   // Only the doctor reads these two, and a report doesn't save them.
   System system;

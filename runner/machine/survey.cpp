@@ -28,7 +28,7 @@ int print_gpus() {
                           {"version", driver.version},
                           {"library", driver.library},
                           {"devices", driver.devices},
-                          {"problem", problem ? problem->message : ""}}));
+                          {"problem", problem ? Json(*problem) : Json()}}));
   return 0;
 }
 
@@ -68,12 +68,16 @@ Survey read_survey(const Outcome& outcome) {
       survey.failure->finding = name_of(FindingKind::driver_stuck);
       survey.failure->cure = usual_cure(FindingKind::driver_stuck);
     }
+    survey.machine.failure = survey.failure;
     return survey;
   }
   const Json answer = parse_json(outcome.output);
   survey.machine.driver() = {answer.at("state"),   answer.at("detail"),  answer.at("error"),
                              answer.at("version"), answer.at("devices"), answer.at("library")};
-  answer.at("problem").get_to(survey.machine.gpu_problem);
+  if (answer.at("problem").is_null()) return survey;
+  const auto problem = answer["problem"].get<Result>();
+  survey.machine.gpu_problem = problem.message;
+  if (problem.status == Status::failed) survey.machine.failure = problem;
   return survey;
 }
 

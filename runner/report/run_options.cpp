@@ -8,23 +8,42 @@ Json value_or(const std::optional<T>& value, const Json& fallback) {
   return value ? Json(*value) : fallback;
 }
 
+// Format 1 began with one value for each option. That field keeps the last value, and a list beside it has them all.
+template <class T>
+Json last_or(const std::vector<T>& values, const Json& fallback) {
+  return values.empty() ? fallback : Json(values.back());
+}
+
+std::vector<std::string> read_values(const Document& file, const Json& json, const char* last_field,
+                                     const char* list_field) {
+  std::string last;
+  file.read(json, last_field, last);
+  std::vector<std::string> values(last.empty() ? 0 : 1, last);
+  file.read(json, list_field, values);
+  return values;
+}
+
 }  // namespace
 
 Json options_json(const RunOptions& options) {
   return {{"command", options.command},
           {"as", text_or_null(options.as)},
-          {"samples_dir", options.selection.samples_dir},
+          {"samples_dir", last_or(options.selection.folders, "")},
+          {"samples_dirs", options.selection.folders},
           {"foreign", options.selection.foreign},
           {"foreign_args", text_or_null(options.selection.foreign_args)},
+          {"waive_codes", value_or(options.selection.waive_codes, Json())},
           {"launcher", options.selection.launcher},
           {"patterns", options.selection.patterns},
           {"exclude", options.selection.excludes},
           {"timeout", options.timeout_seconds()},
           {"jobs", options.jobs},
-          {"device", value_or(options.device, "all")},
+          {"device", last_or(options.devices, "all")},
+          {"devices", options.devices},
           {"repeat", value_or(options.repeat, options.duration ? Json() : Json(1))},
           {"duration", value_or(options.duration, Json())},
-          {"expect", text_or_null(options.expect)},
+          {"expect", last_or(options.expect, Json())},
+          {"expects", options.expect},
           {"speed_tolerance", options.speed_tolerance},
           {"known_failures", text_or_null(options.known_failures)},
           {"bench", options.bench},
@@ -40,11 +59,12 @@ RunOptions options_from_json(const Document& file, const Json& json) {
   file.read(json, "foreign", options.selection.foreign);
   file.read(json, "foreign_args", options.selection.foreign_args);
   file.read(json, "launcher", options.selection.launcher);
-  file.read(json, "samples_dir", options.selection.samples_dir);
+  file.read(json, "waive_codes", options.selection.waive_codes);
+  options.selection.folders = read_values(file, json, "samples_dir", "samples_dirs");
   options.selection.default_dir = !options.selection.foreign;  // where the samples were is no use on another machine
   file.read(json, "repeat", options.repeat);
   file.read(json, "duration", options.duration);
-  file.read(json, "expect", options.expect);
+  options.expect = read_values(file, json, "expect", "expects");
   file.read(json, "speed_tolerance", options.speed_tolerance);
   file.read(json, "bench", options.bench);
   file.read(json, "preflight", options.preflight);

@@ -6,16 +6,25 @@
 #include <string>
 #include <vector>
 
+#include <shakedown/result.hpp>
+
 namespace shakedown {
 
+inline constexpr int waived_by_nvidias_samples = 2;  // their exit code
+
 struct Selection {
-  std::string samples_dir;
+  std::vector<std::string> folders;
   bool default_dir = true;
   std::vector<std::string> patterns;
   std::vector<std::string> excludes;
-  bool foreign = false;           // the folder holds programs that don't follow the contract
+  bool foreign = false;           // the folders hold programs that don't follow the contract
   std::string foreign_args = {};  // a file
   std::vector<std::string> launcher = {};
+  std::optional<std::vector<int>> waive_codes = {};  // as the user gave them
+
+  std::vector<int> codes_that_waive() const {
+    return waive_codes.value_or(std::vector{waived_by_nvidias_samples, exit_waived});
+  }
 };
 
 struct RunOptions {
@@ -23,13 +32,13 @@ struct RunOptions {
   Selection selection;
   std::string as;  // a board or a file, as the user gave it
   std::optional<double> timeout;
-  std::size_t jobs = 0;       // 0 until the GPUs are counted
-  std::optional<int> device;  // empty: all
+  std::size_t jobs = 0;      // 0 until the GPUs are counted
+  std::vector<int> devices;  // empty: all
   std::optional<int> repeat;
   std::optional<double> duration;
-  std::string expect;           // a board or a file, as the user gave it
-  double speed_tolerance = 10;  // percent
-  std::string known_failures;   // a file
+  std::vector<std::string> expect;  // boards and files, as the user gave them
+  double speed_tolerance = 10;      // percent
+  std::string known_failures;       // a file
   bool bench = false;
   bool preflight = false;
   bool require_gpu = false;

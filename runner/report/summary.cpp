@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <shakedown/metric_names.hpp>
 #include <shakedown/text.hpp>
 
 #include "support/bounded_log.hpp"
@@ -38,6 +39,27 @@ void remark_on_tallies(const Report& report, std::vector<std::string>& remarks) 
   }
 }
 
+void remark_on_notes(const Report& report, std::vector<std::string>& remarks) {
+  std::set<SampleOnDevice> noted;
+  for (const Result& result : report.results) {
+    if (result.note.empty() || !noted.insert({result.sample, result.device}).second) continue;
+    remarks.push_back(format("NOTE on {}: {}", place_text(report, result.sample, result.device), result.note));
+  }
+}
+
+void remark_on_exit_codes(const Report& report, std::vector<std::string>& remarks) {
+  remarks.emplace_back("These verdicts rest on the exit code alone.");
+  const auto count = std::count_if(report.results.begin(), report.results.end(), [](const Result& result) {
+    return result.status == Status::waived && result.exit_code == waived_by_nvidias_samples;
+  });
+  if (count == 0) return;
+  const bool all_listed = report.total().total() == report.results.size();
+  remarks.push_back(
+      format("{}{} on exit code 2, which Catch2, pytest and shells use for errors. Unless these are "
+             "NVIDIA's samples, use --waive-codes 77.",
+             all_listed ? "" : "At least ", count == 1 ? "1 waiver rests" : format("{} waivers rest", count)));
+}
+
 void remark_on_unknown_facts(const Machine& machine, std::vector<std::string>& remarks) {
   for (std::size_t device = 0; device < machine.devices.size(); ++device) {
     std::vector<std::string> facts;
@@ -50,8 +72,9 @@ void remark_on_unknown_facts(const Machine& machine, std::vector<std::string>& r
 
 // The formats give these a place of their own, as the sample's speed, and its log has them in a table.
 bool is_of_a_benchmark(const Metric& metric) {
-  static const std::vector<std::string> names{"throughput", "ceiling", "of_limit", "speedup"};
-  return contains(names, metric.name) || starts_with(metric.name, "time: ") || starts_with(metric.name, "peer: ");
+  using namespace metric_names;
+  static const std::vector<std::string> names{throughput, ceiling, of_limit, speedup, spread};
+  return contains(names, metric.name) || starts_with(metric.name, time_prefix) || starts_with(metric.name, peer_prefix);
 }
 
 }  // namespace
@@ -90,13 +113,14 @@ std::string counts_text(const Report& report) {
 
 std::string speed_text(const Result& result) {
   std::vector<std::string> parts;
-  if (const Metric* speed = result.metric("throughput"))
+  if (const Metric* speed = result.metric(metric_names::throughput))
     parts.push_back(format("{:.1f} {}", speed->value, speed->unit));
   std::string limit = "the limit";
   for (const Metric& metric : result.metrics) {
-    if (starts_with(metric.name, "peer: ")) limit = metric.name.substr(metric.name.find(' ') + 1);
+    if (starts_with(metric.name, metric_names::peer_prefix)) limit = metric.name.substr(metric.name.find(' ') + 1);
   }
-  if (const Metric* share = result.metric("of_limit")) parts.push_back(format("{:.2f} of {}", share->value, limit));
+  if (const Metric* share = result.metric(metric_names::of_limit))
+    parts.push_back(format("{:.2f} of {}", share->value, limit));
   return join(parts, ", ");
 }
 
@@ -118,8 +142,9 @@ std::string place_text(const Report& report, const std::string& sample, int devi
 
 std::vector<std::string> remarks_on(const Report& report) {
   std::vector<std::string> remarks;
-  if (report.options.selection.foreign) remarks.emplace_back("These verdicts rest on the exit code alone.");
+  if (report.options.selection.foreign) remark_on_exit_codes(report, remarks);
   remark_on_tallies(report, remarks);
+  remark_on_notes(report, remarks);
   remark_on_unknown_facts(report.machine, remarks);
   const Tally total = report.total();
   if (total.total() > report.results.size()) {

@@ -1,4 +1,4 @@
-// Finds the samples in a folder, and asks each what it is.
+// Finds the samples in some folders, and asks each what it is.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +13,7 @@
 namespace shakedown {
 
 struct Program {
-  std::string name;  // of its file
+  std::string name;  // of its file, or its path if two files share a name
   std::string path;
   std::string topic;
   std::string summary;
@@ -21,22 +21,16 @@ struct Program {
   std::vector<std::string> uses_if_present = {};
   std::vector<std::string> arguments = {};  // before those of the contract
   std::optional<Injection> injection = {};
-  bool foreign = false;  // it gets no other arguments, runs in its own folder, and is judged by its exit code
+  bool foreign = false;     // it gets no other arguments, runs in its own folder, and is judged by its exit code
+  std::string family = {};  // a foreign program's name, if this is one of its several runs
   std::size_t min_gpus = 0;
   std::optional<Result> verdict = {};  // a failure or a waiver that is known beforehand, so that it is not run
 
   bool has_need(const std::string& need) const;
 };
 
-bool is_program(const std::filesystem::directory_entry& entry);
-
-bool matches_any(const std::vector<std::string>& patterns, const std::string& name);
-bool is_selected(const Selection& selection, const std::string& name);
-
-// Sorted. Throws a UsageError for a pattern that matches nothing, or if nothing is left.
-std::vector<std::string> select_names(const std::vector<std::string>& names, const Selection& selection);
-
-// Throws a UsageError, likewise, and for a folder with no sample in it.
-std::vector<Program> discover(Children& children, const Selection& selection, double timeout_seconds);
+// Throws a UsageError for a folder with no sample in it, and for a name or glob that matches none.
+std::vector<Program> discover(Children& children, const Selection& selection, double timeout_seconds,
+                              std::vector<std::string>& notes);
 
 }  // namespace shakedown

@@ -2,19 +2,26 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include <shakedown/text.hpp>
 
 #include "board/catalog.hpp"
 #include "board/prediction.hpp"
 #include "report/saved_report.hpp"
+#include "run/names.hpp"
 #include "run/plan.hpp"
+#include "support/bounded_log.hpp"
 
 namespace shakedown {
 namespace {
 
 // Units of one kind differ a little in the memory that firmware and driver leave them.
 constexpr double memory_slack = 0.02;
+
+constexpr const char* power_mode_advice =
+    ". On a Jetson, a low power mode turns some SMs off: 'nvpmodel -q' shows the mode, and on an AGX Orin "
+    "'sudo nvpmodel -m 0' selects the full one";
 
 Result shortfall(const std::string& name, int device, const std::string& message) {
   Result result = Failure(Cause::missing, message).result();
@@ -23,9 +30,15 @@ Result shortfall(const std::string& name, int device, const std::string& message
   return result;
 }
 
-void check_baseline(const Report& good, const RunOptions& options) {
+// "api" for "api.run2". The program is gone, so its results' names are all that is left to go by.
+std::string family_of(const std::string& name) {
+  const std::size_t number = name.find_last_not_of("0123456789") + 1;
+  return number < name.size() && matches_any({"*.run"}, name.substr(0, number)) ? name.substr(0, name.rfind('.')) : "";
+}
+
+void check_baseline(const Report& good, const std::string& name, const RunOptions& options) {
   const auto refuse = [&](const std::string& why) {
-    throw UsageError(format("'{}' can't stand for a good unit: {}", options.expect, why));
+    throw UsageError(format("'{}' can't stand for a good unit: {}", name, why));
   };
   if (!good.complete) refuse("its run is incomplete");
   if (!good.machine.emulating.empty()) refuse("it is emulated, as " + good.machine.emulating);
@@ -37,13 +50,13 @@ void check_baseline(const Report& good, const RunOptions& options) {
 
 }  // namespace
 
-Expectation::Expectation(const RunOptions& options, const std::string& boards_folder,
+Expectation::Expectation(std::string wanted, const RunOptions& options, const std::string& boards_folder,
                          const std::vector<std::string>& own_samples)
-    : options_(options), name_(options.expect) {
+    : options_(options), name_(std::move(wanted)) {
   std::error_code ignored;
   if (!names_a_board(boards_folder, name_) && std::filesystem::exists(name_, ignored)) {
     if (const std::optional<Report> good = read_report_unless_profile(name_)) {
-      check_baseline(*good, options);
+      check_baseline(*good, name_, options);
       learn_from(*good);
       return;
     }
@@ -57,18 +70,15 @@ Expectation::Expectation(const RunOptions& options, const std::string& boards_fo
 void Expectation::learn_from(const Report& good) {
   gpus_ = good.machine.devices;
   power_mode_ = good.machine.platform.power_mode;
+  is_foreign_ = good.options.selection.foreign;
+  speeds_ = GoodSpeeds(good, name_);
   for (const auto& [place, tally] : good.tallies) {
-    if (tally.passed > 0) samples_.insert(place.first);
-    if (tally.passed == 0 && tally.waived > 0) waived_.insert(place);
-  }
-  std::map<SampleOnDevice, std::vector<Metric>> readings;
-  for (const Result& result : good.results) {
-    const Metric* speed = result.metric("throughput");
-    if (speed != nullptr && result.status == Status::passed) readings[{result.sample, result.device}].push_back(*speed);
-  }
-  for (auto& [place, speeds] : readings) {
-    std::sort(speeds.begin(), speeds.end(), [](const Metric& a, const Metric& b) { return a.value < b.value; });
-    speeds_[place] = speeds[(speeds.size() - 1) / 2];
+    if (tally.waived == tally.total()) {
+      waived_.insert(place);
+    } else if (!is_check_name(place.first)) {
+      samples_.insert(place.first);
+    }
+    if (tally.failed + tally.known_failures > 0) failed_.insert(place.first);
   }
 }
 
@@ -77,9 +87,11 @@ std::vector<Result> Expectation::shortfalls(const std::vector<Program>& programs
   check_hardware(machine, failures);
   for (const std::string& name : samples_) {
     const auto is_it = [&](const Program& program) { return program.name == name; };
-    if (!is_selected(options_.selection, name) || std::any_of(programs.begin(), programs.end(), is_it)) continue;
-    failures.push_back(shortfall(name, options_.device.value_or(0),
-                                 format("{} expects it, and it is not in {}", name_, options_.selection.samples_dir)));
+    const SampleName sample{name, is_foreign_ ? family_of(name) : ""};
+    if (!is_selected(options_.selection, sample) || std::any_of(programs.begin(), programs.end(), is_it)) continue;
+    failures.push_back(
+        shortfall(name, options_.devices.empty() ? 0 : options_.devices.front(),
+                  format("{} expects it, and it is not in {}", name_, join(options_.selection.folders, " or "))));
   }
   return failures;
 }
@@ -97,10 +109,9 @@ void Expectation::check_hardware(const Machine& machine, std::vector<Result>& fa
     const int has = gpu.value(Attribute::multiprocessors).value_or(0);
     const int wanted = good.value(Attribute::multiprocessors).value_or(0);
     if (has < wanted) {
-      failures.push_back(
-          shortfall(check_name("expect SMs"), device,
-                    format("it has {} SMs, and {} has {}{}", has, name_, wanted,
-                           machine.platform.power_mode.empty() ? "" : ". A power mode can turn some off")));
+      failures.push_back(shortfall(check_name("expect SMs"), device,
+                                   format("it has {} SMs, and {} has {}{}", has, name_, wanted,
+                                          gpu.flag(Attribute::integrated) ? power_mode_advice : "")));
     }
     if (static_cast<double>(gpu.memory_bytes) < static_cast<double>(good.memory_bytes) * (1 - memory_slack)) {
       failures.push_back(
@@ -114,14 +125,34 @@ std::vector<std::string> Expectation::notes(const Machine& machine) const {
   std::vector<std::string> notes{format("Expecting what {} does.", name_)};
   if (options_.bench) {
     notes.back() += board_ ? " A profile holds no speeds, so none is compared."
-                           : format(" A speed may be up to {}% lower.", options_.speed_tolerance);
+                           : format(" A speed may be up to {}% lower, and more where its readings are spread out.",
+                                    options_.speed_tolerance);
   }
   const auto known = [](const std::string& mode) { return mode.empty() ? "not known" : mode; };
   if (!board_ && machine.platform.power_mode != power_mode_) {
     notes.push_back(format("The power modes differ: {} here, and {} on the good unit.",
                            known(machine.platform.power_mode), known(power_mode_)));
   }
+  if (!failed_.empty()) {
+    notes.push_back(format("{} has failures of its own, which excuse nothing here: {}.", name_,
+                           shortened(join({failed_.begin(), failed_.end()}, ", "), 500)));
+  }
+  if (!machine.devices.empty() && !gpus_.empty()) note_other_release(machine, notes);
   return notes;
+}
+
+// These fail nothing, because a newer GPU or driver may well do all that is expected.
+void Expectation::note_other_release(const Machine& machine, std::vector<std::string>& notes) const {
+  const DeviceFacts& gpu = machine.devices[chosen_devices(options_, machine).front()];
+  const DeviceFacts& good = gpus_.front();
+  if (good.compute_capability() != 0 && good.compute_capability() != gpu.compute_capability()) {
+    notes.push_back(format("This is another kind of GPU: it is sm_{}, and {} is sm_{}.", gpu.compute_capability(),
+                           name_, good.compute_capability()));
+  }
+  if (good.driver != 0 && good.driver != gpu.driver) {
+    notes.push_back(format("The drivers differ: this one is for CUDA {}, and that of {} is for {}.",
+                           version_text(gpu.driver), name_, version_text(good.driver)));
+  }
 }
 
 bool Expectation::expects_a_pass(const Program& program, int device) const {
@@ -129,27 +160,34 @@ bool Expectation::expects_a_pass(const Program& program, int device) const {
   return samples_.count(program.name) != 0 && waived_.count({program.name, device}) == 0;
 }
 
-void Expectation::review(const Program& program, Result& result) const {
-  if (result.status == Status::passed && options_.bench) check_speed(result);
+void Expectation::check_waiver(const Program& program, Result& result) const {
   if (result.status == Status::waived && expects_a_pass(program, result.device)) {
     result.fail(Cause::unexpected_waiver, format("{} expects a pass, but {}", name_, result.message));
   }
 }
 
-// By the absolute figure: a throttled board lowers its own ceiling too, and keeps its share of it.
-void Expectation::check_speed(Result& result) const {
-  auto found = speeds_.find({result.sample, result.device});
-  if (found == speeds_.end()) found = speeds_.lower_bound({result.sample, 0});
-  if (found == speeds_.end() || found->first.first != result.sample) return;
-  const Metric& good = found->second;
-  const Metric* speed = result.metric("throughput");
-  if (speed == nullptr || speed->unit != good.unit) {
-    result.fail(Cause::too_slow, format("it gave no throughput in {}, to compare with {}", good.unit, name_));
-  } else if (speed->value < good.value * (1 - options_.speed_tolerance / 100)) {
-    result.fail(Cause::too_slow,
-                format("{:.4g} {} is {:.1f}% below the {:.4g} of {}, and the tolerance is {}%", speed->value, good.unit,
-                       100 * (1 - speed->value / good.value), good.value, name_, options_.speed_tolerance));
+SpeedVerdict Expectation::judge_speed(const Result& result) const {
+  if (board_ || !options_.bench || result.status != Status::passed) return {};
+  return speeds_.judge(result, options_.speed_tolerance);
+}
+
+Decision review(const std::vector<Expectation>& expectations, const Job& job, Result& result) {
+  constexpr int most_measurements = 3;
+  for (const Expectation& expectation : expectations) {
+    expectation.check_waiver(*job.program, result);
+    const SpeedVerdict speed = expectation.judge_speed(result);
+    if (speed.kind == SpeedVerdict::Kind::not_compared) {
+      result.note += format("{}Its speed was not compared, because {}.", result.note.empty() ? "" : " ", speed.reason);
+    } else if (speed.kind == SpeedVerdict::Kind::too_slow) {
+      if (job.measurement < most_measurements) return Decision::measure_again;
+      result.fail(Cause::too_slow, format("{}. It was too slow in all {} measurements", speed.reason, job.measurement));
+    }
   }
+  if (job.measurement > 1 && result.status == Status::passed) {
+    result.note += format("{}It was too slow at first, and passed in measurement {}.", result.note.empty() ? "" : " ",
+                          job.measurement);
+  }
+  return Decision::record;
 }
 
 }  // namespace shakedown

@@ -4,24 +4,15 @@
 
 #include <shakedown/text.hpp>
 
+#include "run/names.hpp"
+#include "run/program_files.hpp"
+#include "support/bounded_log.hpp"
 #include "support/document.hpp"
 
 namespace shakedown {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> programs_below(const std::string& folder) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (matches_any({"CMakeFiles", "_deps", ".*"}, entry->path().filename())) entry.disable_recursion_pending();
-    if (is_program(*entry) && entry->exists(error)) paths.push_back(entry->path());
-  }
-  if (error) throw UsageError(format("can't read the folder '{}': {}", folder, error.message()));
-  if (paths.empty()) throw UsageError(format("there is no executable file below '{}'", folder));
-  return paths;
-}
 
 // As Python judges it, since the file was written for a script.
 bool is_skipped(const Json& entry) {
@@ -52,14 +43,28 @@ class ArgumentsFile {
     for (const Json& run : entry["runs"]) {
       if (!run.is_object()) file_.reject(run, "each of 'runs' must be an object");
       runs.push_back(one_run(program, run));
+      runs.back().family = program.name;
       runs.back().name += format(".run{}", runs.size());
     }
     return runs;
   }
 
+  void note_unused_entries(const std::map<std::string, int>& programs, std::vector<std::string>& notes) const {
+    std::vector<std::string> unused;
+    for (const auto& entry : file_.root().items()) {
+      if (programs.count(entry.key()) == 0) unused.push_back(entry.key());
+    }
+    if (unused.empty()) return;
+    notes.push_back(
+        format("{} has entries for programs that were not found: {}.", name_, shortened(join(unused, ", "), 500)));
+  }
+
  private:
   Program one_run(Program program, const Json& run) const {
-    if (is_skipped(run)) program.verdict.emplace().waive({}, name_ + " says to skip it");
+    if (is_skipped(run)) {
+      const std::string reason = run["skip"].is_string() ? ": " + shortened(run["skip"].get<std::string>(), 500) : "";
+      program.verdict.emplace().waive({}, name_ + " says to skip it" + reason);
+    }
     if (run.contains("args")) program.arguments = file_.as<std::vector<std::string>>(file_.list(run, "args"));
     return program;
   }
@@ -70,24 +75,26 @@ class ArgumentsFile {
 
 }  // namespace
 
-std::vector<Program> discover_foreign(const Selection& selection) {
+std::vector<Program> discover_foreign(const Selection& selection, std::vector<std::string>& notes) {
   std::optional<ArgumentsFile> arguments;
   if (!selection.foreign_args.empty()) arguments.emplace(selection.foreign_args);
-  const std::vector<fs::path> paths = programs_below(selection.samples_dir);
+  const std::vector<ProgramFile> files = find_program_files(selection.folders, Depth::subfolders_too, notes);
   std::map<std::string, int> namesakes;
-  for (const fs::path& path : paths) ++namesakes[path.stem()];
+  for (const ProgramFile& file : files) ++namesakes[file.path.stem()];
+  if (arguments) arguments->note_unused_entries(namesakes, notes);
 
   std::map<std::string, Program> all;
-  std::vector<std::string> names;
-  for (const fs::path& path : paths) {
+  std::vector<SampleName> names;
+  for (const auto& [path, folder] : files) {
+    const fs::path long_name = selection.folders.size() == 1 ? path.lexically_relative(folder) : path;
     Program program;
-    program.name = namesakes[path.stem()] == 1 ? path.stem() : path.lexically_relative(selection.samples_dir);
+    program.name = namesakes[path.stem()] == 1 ? path.stem() : long_name;
     program.path = fs::absolute(path);
     program.needs = {"gpu", "unstated"};  // so that no board's profile predicts it
     program.foreign = true;
     for (const Program& run : arguments ? arguments->runs_of(program) : std::vector{program}) {
       if (!all.emplace(run.name, run).second) throw UsageError(format("two runs would both be named '{}'", run.name));
-      names.push_back(run.name);
+      names.push_back({run.name, run.family});
     }
   }
   std::vector<Program> selected;
@@ -106,6 +113,16 @@ void check_foreign_needs(const RunOptions& options, const Machine& machine, Prog
   if (gpus >= program.min_gpus) return;
   program.verdict.emplace().waive({program.min_gpus > 1 ? "second_gpu" : "gpu"},
                                   format("its min_gpus is {}, and CUDA sees {}", program.min_gpus, gpus));
+}
+
+std::optional<Result> check_foreign_passes(const Report& report) {
+  const RunOptions& options = report.options;
+  const Tally total = report.total();
+  if (!options.selection.foreign || !options.require_gpu || total.passed > 0 || total.failed > 0) return std::nullopt;
+  Result failure = Failure(Cause::unexpected_waiver, "a GPU is required, but no program passed on it").result();
+  failure.sample = check_name("require gpu");
+  failure.device = options.devices.empty() ? 0 : options.devices.front();
+  return failure;
 }
 
 void put_gpu_first(const Machine& machine, int device, Environment& environment) {

@@ -51,14 +51,14 @@ Result judge(const Outcome& outcome, const std::optional<std::string>& result_fi
   return result;
 }
 
-Result judge_foreign(const Outcome& outcome) {
-  constexpr int waived_by_nvidias_samples = 2;
+Result judge_foreign(const Outcome& outcome, const std::vector<int>& waive_codes) {
   if (std::optional<Result> failure = judge_abnormal_end(outcome, "it")) return *failure;
   const int code = outcome.ending.code;
   Result result;
+  result.exit_code = code;
   if (code == exit_passed) {
     result.pass();
-  } else if (code == exit_waived || code == waived_by_nvidias_samples) {
+  } else if (std::find(waive_codes.begin(), waive_codes.end(), code) != waive_codes.end()) {
     result.waive({}, format("it waived itself, with exit code {}", code));
   } else {
     result.fail(Cause::exit_code, format("it exited with {}", code));

@@ -16,7 +16,7 @@ inline constexpr std::size_t result_file_limit = std::size_t{64} << 10;
 
 Result judge(const Outcome& outcome, const std::optional<std::string>& result_file);
 
-Result judge_foreign(const Outcome& outcome);
+Result judge_foreign(const Outcome& outcome, const std::vector<int>& waive_codes);
 
 // Fails a waiver that --require-gpu or --require forbids.
 void apply_demands(const RunOptions& options, Result& result);

@@ -1,8 +1,11 @@
 #include "run/known_failures.hpp"
 
+#include <algorithm>
+
 #include <shakedown/text.hpp>
 
-#include "run/discover.hpp"
+#include "run/machine_failures.hpp"
+#include "run/names.hpp"
 #include "support/document.hpp"
 
 namespace shakedown {
@@ -38,15 +41,33 @@ std::vector<KnownFailure> read_known_failures(const std::string& path) {
   return known;
 }
 
-void mark_if_known(const std::vector<KnownFailure>& known, Result& result) {
+void mark_if_known(const std::vector<KnownFailure>& known, const Report& report, const std::string& family,
+                   Result& result) {
   if (result.status == Status::waived) return;
   for (const KnownFailure& entry : known) {
     const bool other_cause = entry.cause && result.status == Status::failed && entry.cause != result.cause_name();
     const bool other_device = entry.device && entry.device != result.device;
-    if (other_cause || other_device || !matches_any({entry.sample}, result.sample)) continue;
-    result.known_failure = entry.reason;
+    if (other_cause || other_device || !SampleName{result.sample, family}.matches(entry.sample)) continue;
+    if (is_failure_of_machine(report, result)) {
+      result.note = "It is on the list of known failures, but that list can't excuse a failure of the machine.";
+    } else {
+      result.known_failure = entry.reason;
+    }
     return;
   }
+}
+
+std::vector<std::string> unmatched_entries(const std::vector<KnownFailure>& known,
+                                           const std::vector<Program>& programs) {
+  std::vector<std::string> notes;
+  for (const KnownFailure& entry : known) {
+    const auto is_meant = [&](const Program& program) {
+      return SampleName{program.name, program.family}.matches(entry.sample);
+    };
+    if (starts_with(entry.sample, "(") || std::any_of(programs.begin(), programs.end(), is_meant)) continue;
+    notes.push_back(format("The known failure '{:.200}' matches no sample.", entry.sample));
+  }
+  return notes;
 }
 
 }  // namespace shakedown

@@ -7,6 +7,8 @@
 
 #include <shakedown/result.hpp>
 
+#include "run/discover.hpp"
+
 namespace shakedown {
 
 struct KnownFailure {
@@ -18,7 +20,13 @@ struct KnownFailure {
 
 std::vector<KnownFailure> read_known_failures(const std::string& path);  // throws a UsageError
 
-// Gives the reason to a failure that is listed, and to a pass, which is then flagged.
-void mark_if_known(const std::vector<KnownFailure>& known, Result& result);
+// Gives the reason to a failure that is listed, and to a pass, which is then flagged. A failure of the machine gets a
+// note instead. `family` is that of the result's program.
+void mark_if_known(const std::vector<KnownFailure>& known, const Report& report, const std::string& family,
+                   Result& result);
+
+// A note for each entry that names none of the programs, which is most likely misspelt.
+std::vector<std::string> unmatched_entries(const std::vector<KnownFailure>& known,
+                                           const std::vector<Program>& programs);
 
 }  // namespace shakedown

@@ -29,6 +29,7 @@ Result result_for(const Job& job, Result result) {
   result.attempt = job.attempt;
   result.by_exit_code = job.program->foreign;
   result.known_failure.clear();  // that is for the user to say, not the sample
+  result.note.clear();
   return result;
 }
 
@@ -47,7 +48,8 @@ std::vector<FinishedJob> Launcher::wait(std::chrono::milliseconds limit) {
     running_.erase(running_.begin() + place);
     ids_.erase(ids_.begin() + place);
 
-    Result result = job.program->foreign ? judge_foreign(outcome) : judge(outcome, read_result_file(result_file(id)));
+    Result result = job.program->foreign ? judge_foreign(outcome, options_.selection.codes_that_waive())
+                                         : judge(outcome, read_result_file(result_file(id)));
     const JournalEntries journal = read_journal(journal_file(id));
     if (job.program->injection) demand_attachment(journal, result);
     for (const std::string& file : {result_file(id), journal_file(id)}) unlink(file.c_str());

@@ -23,10 +23,10 @@ bool conflict(const Job& a, const Job& b) {
 }  // namespace
 
 std::vector<int> chosen_devices(const RunOptions& options, const Machine& machine) {
-  if (options.device) {
-    if (!machine.devices.empty()) check_device_index(*options.device, machine.devices.size());
-    return {*options.device};
+  for (const int device : options.devices) {
+    if (!machine.devices.empty()) check_device_index(device, machine.devices.size());
   }
+  if (!options.devices.empty()) return options.devices;
   std::vector<int> devices(std::max<std::size_t>(machine.devices.size(), 1));
   std::iota(devices.begin(), devices.end(), 0);
   return devices;

@@ -16,6 +16,7 @@ struct Job {
   int attempt = 1;
   bool alone_on_gpu = false;
   bool alone_on_machine = false;
+  int measurement = 1;  // of this attempt: a benchmark that was too slow is measured again
 };
 
 // The GPUs to test. With none, each sample still runs once, to give its own verdict.

@@ -8,7 +8,7 @@ std::optional<Result> run_preflight(Children& children, const Program& helper, c
                                     const Machine& machine) {
   const std::vector<Program> programs{helper};
   RunOptions plain;  // the user's other options are for the samples
-  plain.device = options.device;
+  plain.devices = options.devices;
   plain.selection.launcher = options.selection.launcher;
   plain.timeout = options.timeout;
   Launcher launcher(children, plain, machine);

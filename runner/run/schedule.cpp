@@ -2,6 +2,7 @@
 
 #include "run/judge.hpp"
 #include "run/launcher.hpp"
+#include "run/machine_failures.hpp"
 
 namespace shakedown {
 namespace {
@@ -65,8 +66,12 @@ class Schedule {
 
   void record(FinishedJob finished) {
     Result& result = finished.result;
+    check_waiver(report_.machine, *finished.job.program, result);
     apply_demands(report_.options, result);
-    observer_.review(finished.job, finished.journal, result);
+    if (observer_.review(finished.job, finished.journal, result) == Decision::measure_again) {
+      ++finished.job.measurement;
+      return waiting_.push_back(finished.job);  // last, so that whatever disturbed it has time to pass
+    }
     report_.add(result);
     observer_.finished(result);
   }

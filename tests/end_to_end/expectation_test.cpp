@@ -8,10 +8,17 @@ class Expect : public RunnerFixture {
  protected:
   void SetUp() override { use_driver(full_gpu); }
 
-  void add_timed_sample(const std::string& speed) {
-    add_sample("timed", R"(echo '{"status": "passed", "metrics": [{"name": "of_limit", "value": 0.9, "unit": "ratio"},
-      {"name": "throughput", "unit": "GB/s", "value": )" +
-                            speed + R"(}]}' >"$json")");
+  // `speed` is a shell word, and `more` holds more fields of the result.
+  void add_timed_sample(const std::string& speed, const std::string& spread = "0", const std::string& more = "",
+                        const std::string& name = "timed") {
+    add_sample(name, "echo >>runs; echo PASSED; echo '{" + more + R"("status": "passed", "metrics": [
+      {"name": "spread", "value": )" +
+                         spread + R"(}, {"name": "throughput", "unit": "GB/s", "value": ')" + speed +
+                         R"('}]}' >"$json")");
+  }
+  Completed bench_against_good_unit() {
+    write("runs", "");
+    return run_fakes({"--bench", "--expect", "good.json"});
   }
   void save_good_unit(const Words& arguments = {}) {
     run_fakes(arguments);
@@ -78,6 +85,93 @@ TEST_F(Expect, SpeedIsComparedInAbsoluteTermsAndPowerModesAreNamed) {
   EXPECT_EQ(run_fakes({"--expect", "good.json"}).code, 0);
   add_timed_sample("null");
   EXPECT_EQ(run_fakes({"--bench", "--expect", "good.json"}).code, 1);
+}
+
+TEST_F(Expect, ASlowReadingIsMeasuredAgainBeforeItFails) {
+  add_timed_sample("100");
+  save_good_unit({"--bench"});
+  add_timed_sample("$([ $(wc -l <runs) -lt 3 ] && echo 46 || echo 99)");
+  Completed completed = bench_against_good_unit();
+  EXPECT_EQ(completed.code, 0);
+  EXPECT_THAT(completed.out, AllOf(HasSubstr("1 passed, 0 waived, 0 failed"), HasSubstr("passed in measurement 3")));
+
+  add_timed_sample("46");
+  completed = bench_against_good_unit();
+  EXPECT_EQ(completed.code, 1);
+  EXPECT_EQ(read("runs").size(), 3);
+  EXPECT_THAT(completed.out, AllOf(HasSubstr("too slow in all 3 measurements"), Not(HasSubstr("| PASSED"))));
+}
+
+TEST_F(Expect, TheSpreadOfBothRunsWidensTheToleranceUpToALimit) {
+  add_timed_sample("100", "0.1");
+  save_good_unit({"--bench"});
+  add_timed_sample("76", "0.05");
+  EXPECT_EQ(bench_against_good_unit().code, 0);
+  add_timed_sample("74", "0.05");
+  EXPECT_THAT(bench_against_good_unit().out, HasSubstr("the tolerance is 10%, plus 15.0% for the spread"));
+  add_timed_sample("59", "5");
+  EXPECT_EQ(bench_against_good_unit().code, 1);
+}
+
+TEST_F(Expect, OnlyTheSameWorkIsComparedAndTheRestIsNamed) {
+  const auto expect_named = [&](const std::string& why) {
+    const Completed completed = bench_against_good_unit();
+    EXPECT_EQ(completed.code, 0);
+    EXPECT_THAT(completed.out, HasSubstr("NOTE on reduction: Its speed was not compared, because " + why));
+  };
+  add_timed_sample("100", "0", "", "reduction");  // as version 0.1 wrote it, with no workload
+  save_good_unit({"--bench"});
+  add_timed_sample("1", "0", R"("workload": 1, "sizes": {"elements": 268435456},)", "reduction");
+  EXPECT_EQ(bench_against_good_unit().code, 1);
+  add_timed_sample("1", "0", R"("workload": 1, "sizes": {"elements": 64},)", "reduction");
+  expect_named("its --elements is 64 here, and was 268435456 in good.json");
+  add_timed_sample("1", "0", R"("workload": 2, "sizes": {"elements": 268435456},)", "reduction");
+  expect_named("its workload has revision 2 here, and had 1");
+
+  add_sample("reduction", "pass");
+  save_good_unit({"--bench"});
+  add_timed_sample("1", "0", "", "reduction");
+  expect_named("good.json has no speed for it");
+}
+
+TEST_F(Expect, ARealSampleRecordsItsWorkloadAndSizes) {
+  environment["CUDA_VISIBLE_DEVICES"] = "";
+  run({sample_path("vectorAdd"), "--elements", "17", "--json", "result.json"});
+  EXPECT_EQ(read_json("result.json")["workload"], 1);
+  EXPECT_EQ(read_json("result.json")["sizes"], (Json{{"elements", 17}}));
+}
+
+TEST_F(Expect, AGoodUnitsOwnFailuresExcuseNothing) {
+  add_sample("a", "pass");
+  for (const char* name : {"b", "c"}) add_sample(name, "fail");
+  save_good_unit();
+  add_sample("b", "waive nvrtc");
+  std::filesystem::remove(path("fakes/c"));
+  EXPECT_THAT(run_fakes({"--expect", "good.json"}).out, HasSubstr("which excuse nothing here: b, c."));
+  EXPECT_EQ(verdicts(), (Verdicts{{"a", "passed"}, {"b", "unexpected_waiver"}, {"c", "missing"}}));
+}
+
+TEST_F(Expect, EveryExpectationCounts) {
+  add_sample("a", "pass");
+  save_good_unit();
+  write("eight.json", R"({"format": 1, "board": "eight", "facts": {"gpu_count": {"value": 8, "source": "s"}}})");
+  for (const Words& both : {Words{"eight.json", "good.json"}, Words{"good.json", "eight.json"}}) {
+    EXPECT_THAT(run_fakes({"--expect", both[0], "--expect", both[1]}).out, HasSubstr("CUDA sees 1 of the 8"));
+    EXPECT_EQ(report()["options"]["expects"], both);
+  }
+}
+
+TEST_F(Expect, WhatHasNoEffectOrDiffersIsSaid) {
+  add_sample("a", "pass");
+  save_good_unit();
+  EXPECT_THAT(run_fakes({"--expect", "good.json", "--speed-tolerance", "5"}).out,
+              HasSubstr("--speed-tolerance has no effect"));
+  use_driver(orin + "16=8 version=12060");
+  EXPECT_THAT(run_fakes({"--expect", "jetson-agx-orin@jetpack-7.2"}).out,
+              AllOf(HasSubstr("this one is for CUDA 12.6"), HasSubstr("nvpmodel -m 0")));
+  EXPECT_THAT(run_fakes({"--expect", "h100"}).out, HasSubstr("it is sm_87, and h100 is sm_90"));
+  write("known.json", R"({"format": 1, "known_failures": [{"sample": "misspelt", "reason": "r"}]})");
+  EXPECT_THAT(run_fakes({"--known-failures", "known.json"}).out, HasSubstr("'misspelt' matches no sample"));
 }
 
 TEST_F(Expect, AnUnfitBaselineIsRefused) {

@@ -38,13 +38,36 @@ TEST_F(Foreign, FindsProgramsAloneAndGoesByTheirExitCodes) {
   }
 }
 
+TEST_F(Foreign, TheUserChoosesTheCodesThatWaive) {
+  add("typo", "if");  // the shell exits with 2
+  add("skips", "exit 77");
+  add("own", "exit 5");
+  EXPECT_THAT(run_suite().out, HasSubstr("1 waiver rests on exit code 2"));
+  EXPECT_THAT(run({runner, "report", "report.json"}).out, HasSubstr("1 waiver rests on exit code 2"));
+  EXPECT_THAT(run_suite({"--waive-codes", "77,5"}).out,
+              AllOf(Not(HasSubstr("code 2, which")), HasSubstr("--waive-codes 5,77 typo")));
+  EXPECT_EQ(verdicts(), (Verdicts{{"typo", "exit_code"}, {"skips", "waived"}, {"own", "waived"}}));
+  EXPECT_THAT(run_suite({"--waive-codes", "none"}).out, HasSubstr("3 failed"));
+  for (const char* bad : {"", "0", "256", "2,", "two"})
+    EXPECT_EQ(run_suite({"--waive-codes", bad}).code, exit_usage) << bad;
+  EXPECT_THAT(run({runner, "--waive-codes", "77"}).err, HasSubstr("needs --foreign"));
+}
+
+TEST_F(Foreign, WhereAGpuIsRequiredSomethingMustPass) {
+  add("a", "exit 2");
+  EXPECT_EQ(run_suite({"--require-gpu"}).code, 1);
+  EXPECT_EQ(verdicts(), (Verdicts{{"a", "waived"}, {"(require gpu)", "unexpected_waiver"}}));
+  add("b", "exit 0");
+  EXPECT_EQ(run_suite({"--require-gpu"}).code, 0);
+}
+
 TEST_F(Foreign, ReadsNvidiasFileOfArguments) {
   for (const char* name : {"skipped", "pair", "once", "thrice"}) add(name, R"([ "$1" = 'a $b;' ])");
   write("test_args.json", R"({"skipped": {"skip": true}, "pair": {"min_gpus": 2}, "absent": 1,
     "once": {"args": ["a $b;"], "runs": [{}], "skip": 0, "other": 1},
     "thrice": {"runs": [{"args": ["a $b;"]}, {"args": []}, {"skip": "yes"}]}})");
   EXPECT_THAT(run_suite({"--foreign-args", "test_args.json"}).out,
-              AllOf(HasSubstr("test_args.json says to skip it"), HasSubstr("its min_gpus is 2, and CUDA sees 1")));
+              AllOf(HasSubstr("test_args.json says to skip it: yes"), HasSubstr("its min_gpus is 2, and CUDA sees 1")));
   EXPECT_EQ(verdicts(), (Verdicts{{"skipped", "waived"},
                                   {"pair", "waived"},
                                   {"once", "passed"},

@@ -4,6 +4,7 @@
 // an attribute's number, which may have a device in front: `1:20=3`. The value `!N` makes the query return error N.
 // `name` (with + for a space), `memory` and `bus` say what the GPUs are called, their bytes, and the first one's
 // address. An attribute that is left out is one that the driver doesn't know. `cuInit` can also `hang` or `crash`.
+// `script_file=PATH` names a file with more words, so that a test can change the answers in the middle of a run.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <sstream>
 #include <string>
 
@@ -21,7 +23,9 @@
 std::string scripted(const std::string& key, std::string value) {
   const char* script = std::getenv("SCRIPTED_CUDA");
   std::istringstream words(script == nullptr ? "" : script);
-  for (std::string word; words >> word;) {
+  std::ifstream file;
+  for (std::string word; words >> word || file >> word;) {
+    if (word.rfind("script_file=", 0) == 0) file.open(word.substr(word.find('=') + 1));
     if (word.rfind(key + "=", 0) == 0) value = word.substr(key.size() + 1);
   }
   return value;

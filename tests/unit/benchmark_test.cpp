@@ -25,7 +25,14 @@ TEST_F(BenchmarkArithmetic, MeasuresTheFastestMedianAgainstTheBestReadingOfTheSl
               testing::ElementsAre(is_metric("time: plain", 2000, "ms"), is_metric("time: fast", 500, "ms"),
                                    is_metric("time: clever", 1000, "ms"), is_metric("throughput", 4, "GB/s"),
                                    is_metric("ceiling", 5, "GB/s"), is_metric("of_limit", 0.8, "ratio"),
-                                   is_metric("speedup", 4, "ratio")));
+                                   is_metric("speedup", 4, "ratio"), testing::Field(&Metric::name, "spread")));
+}
+
+TEST_F(BenchmarkArithmetic, TheSpreadIsThatOfTheMiddleHalfOfTheFastestVersionsReadings) {
+  const TimedRuns slow{"slow", {50, 100, 150}};
+  const TimedRuns fast{"fast", {9, 1000, 10, 11, 1}};
+  EXPECT_DOUBLE_EQ(summarize_benchmark({slow, fast}, {}, {}).spread, 0.2);
+  EXPECT_EQ(spread_of({3}), 0);
 }
 
 TEST_F(BenchmarkArithmetic, TheTableGivesAShareOnlyToTheLimitingCeiling) {
@@ -47,7 +54,7 @@ TEST_F(BenchmarkArithmetic, TheFirstPeersMedianTakesTheCeilingsPlaceAndMayBeBeat
               testing::ElementsAre(is_metric("time: fast", 500, "ms"), is_metric("throughput", 4, "GB/s"),
                                    is_metric("ceiling", 2, "GB/s"), is_metric("of_limit", 2, "ratio"),
                                    is_metric("peer: CUB", 1000, "ms"), is_metric("peer: other", 4000, "ms"),
-                                   is_metric("speedup", 1, "ratio")));
+                                   is_metric("speedup", 1, "ratio"), testing::Field(&Metric::name, "spread")));
   EXPECT_EQ(benchmark_table(summary, size, true),
             "\n"
             "2000.0 MB                                   ms      GB/s   of peer\n"
@@ -64,7 +71,7 @@ TEST_F(BenchmarkArithmetic, WithNoLimitThereIsNoShare) {
   const BenchmarkSummary summary = summarize_benchmark({versions[0]}, {}, {});
   EXPECT_THAT(benchmark_metrics(summary, flops),
               testing::ElementsAre(is_metric("time: plain", 2000, "ms"), is_metric("throughput", 1.5, "TFLOP/s"),
-                                   is_metric("speedup", 1, "ratio")));
+                                   is_metric("speedup", 1, "ratio"), testing::Field(&Metric::name, "spread")));
   EXPECT_THAT(benchmark_table(summary, flops, true),
               testing::StartsWith("\n"
                                   "3000.0 GFLOP                                ms   TFLOP/s\n"

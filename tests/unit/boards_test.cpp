@@ -47,11 +47,12 @@ std::string prediction(const std::string& board, const Words& needs) {
 
 TEST_F(Boards, EveryFactInTheCatalogHasASource) {
   // A source can be looked up, or else it begins by admitting how little it rests on.
-  const auto is_a_source = testing::AnyOf(
-      testing::ContainsRegex("[A-Za-z.]#[0-9]+"), testing::ContainsRegex("^[a-z_]+/[a-z_]+, [A-Za-z]"),
-      testing::ContainsRegex(
-          "Programming Guide|User Guide, section|application note [0-9.]+, section|Canonical's guide"),
-      HasSubstr(" gist"), testing::ContainsRegex("^(read from|inferred:|one report, not confirmed:) |^by definition$"));
+  const auto is_a_source =
+      testing::AnyOf(testing::ContainsRegex("[A-Za-z.]#[0-9]+"), testing::ContainsRegex("^[a-z_]+/[a-z_]+, [A-Za-z]"),
+                     testing::ContainsRegex(
+                         "Programming Guide|User Guide, section|application note [0-9.]+, section|Canonical's guide"),
+                     HasSubstr(" gist"), StartsWith("seen in public deviceQuery logs"),
+                     testing::ContainsRegex("^(read from|inferred:|one report, not confirmed:) |^by definition$"));
   EXPECT_THAT("everyone knows that it is so", Not(is_a_source));
   const std::vector<Profile> profiles = all_profiles(catalog);
   EXPECT_GE(profiles.size(), 15U);
@@ -72,6 +73,19 @@ TEST_F(Boards, ABareNameMeansTheNewestRelease) {
   EXPECT_THROW(find_profile(catalog, "jetson-agx-orin@jetpack-1"), UsageError);
 }
 
+TEST_F(Boards, AReleaseStandsForThoseWithTheSameFacts) {
+  EXPECT_EQ(find_profile(catalog, "jetson-orin-nx@jetpack-6.1").name(), "jetson-orin-nx@jetpack-6.2");
+  EXPECT_EQ(find_profile(catalog, "jetson-thor@jetpack-7.1").name(), "jetson-thor@jetpack-7.0");
+}
+
+TEST_F(Boards, ANumberOfGpusIsKeptWhereThePeersAreUnknown) {
+  const DeviceFacts gpu =
+      facts_from_text(facts_text(load(with_facts(R"("gpu_count": {"value": 8, "source": "s"})")).gpu()));
+  EXPECT_EQ(gpu.gpu_count, 8);
+  EXPECT_STREQ(predict({"second_gpu"}, gpu).word(), "runs");
+  EXPECT_STREQ(predict({"peer_access"}, gpu).word(), "unknown");
+}
+
 TEST_F(Boards, WhatNoSourceGivesIsPredictedAsUnknown) {
   EXPECT_EQ(prediction("jetson-agx-orin", {"gpu", "device_memory_pools"}), "runs");
   EXPECT_EQ(prediction("jetson-agx-orin", {"host_memory_pools"}), "waived");
@@ -80,6 +94,9 @@ TEST_F(Boards, WhatNoSourceGivesIsPredictedAsUnknown) {
   EXPECT_EQ(prediction("jetson-thor", {"host_memory_pools"}), "unknown");
   EXPECT_EQ(prediction("jetson-thor", {"host_memory_pools", "second_gpu"}), "waived");
   EXPECT_EQ(prediction("wsl2", {"compute_capability_8_0"}), "unknown");
+  EXPECT_EQ(prediction("gh200", {"mapped_host_memory", "second_process"}), "runs");
+  EXPECT_EQ(prediction("dgx-spark", {"managed_memory", "compute_capability_12_1"}), "runs");
+  EXPECT_EQ(prediction("dgx-spark", {"device_memory_pools"}), "unknown");
   EXPECT_EQ(prediction("h100", {"peer_access"}), "unknown");
   EXPECT_EQ(prediction("h100", {"someone_elses_need"}), "unknown");
 }

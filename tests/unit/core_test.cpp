@@ -117,8 +117,12 @@ TEST(Numbers, RoundTripOrAreRefusedByName) {
     EXPECT_THAT([&] { parse_whole_number("--n", text, 1, 10); },
                 testing::ThrowsMessage<UsageError>(HasSubstr("--n takes")));
   }
-  EXPECT_EQ(parse_seconds("--t", "0.5", 10), 0.5);
-  for (const char* text : {"", "0", "-1", "nan", "inf", "11", "1s"})
+  for (const auto& [text, seconds] :
+       {std::pair{"0.5", 0.5}, {"90s", 90}, {"5m", 300}, {"1.5h", 5400}, {"2d", 172800}}) {
+    EXPECT_EQ(parse_seconds("--t", text, 1e6), seconds);
+    EXPECT_EQ(parse_duration("--t", text), seconds);
+  }
+  for (const char* text : {"", "0", "-1", "nan", "inf", "11", "11s", "1m", "s", "1 s"})
     EXPECT_THROW(parse_seconds("--t", text, 10), UsageError);
 }
 

@@ -10,6 +10,8 @@
 #include "run/audit.hpp"
 #include "sandbox.hpp"
 
+#include <shakedown/verdict.hpp>
+
 namespace shakedown {
 namespace {
 
@@ -41,10 +43,32 @@ TEST(KernelImages, AreReadFromWhatNvccMakes) {
   EXPECT_THAT(names, testing::UnorderedElementsAre("sm_80", "sm_90a", "compute_90"));
   EXPECT_TRUE(kernel_images(".version 8.0").empty());
 
-  EXPECT_FALSE(can_load_any(board("jetson-agx-orin"), images));
+  EXPECT_FALSE(can_load_any(board("jetson-agx-orin@jetpack-6.2"), images));
+  EXPECT_TRUE(can_load_any(board("jetson-agx-orin@jetpack-7.2"), images));
   EXPECT_TRUE(can_load_any(board("jetson-agx-orin"), {{/*ptx=*/true, 80}}));
   EXPECT_TRUE(can_load_any(board("jetson-thor"), images));
   EXPECT_TRUE(can_load_any(board("wsl2"), images));
+}
+
+TEST(KernelImages, LoadByOneRuleThatDependsOnTheRelease) {
+  const KernelImage sm_80{/*ptx=*/false, 80};
+  EXPECT_EQ(loads_on(board("jetson-orin-nx@jetpack-6.0"), sm_80), Loads::unsupported);
+  EXPECT_EQ(loads_on(board("jetson-orin-nx@jetpack-7.2"), sm_80), Loads::yes);
+  EXPECT_EQ(loads_on(board("jetson-orin-nx@jetpack-7.2"), {false, 89}), Loads::no);
+  EXPECT_EQ(loads_on(board("h100"), sm_80), Loads::no);
+  EXPECT_EQ(loads_on(board("jetson-thor"), {false, 101}), Loads::yes);
+  EXPECT_EQ(loads_on(board("dgx-spark"), {false, 120}), Loads::yes);
+  EXPECT_EQ(loads_on(board("dgx-spark"), {true, 120, /*one_gpu_only=*/true}), Loads::no);
+
+  // A sample goes by the same rule, and leaves unsupported code to the launch.
+  const auto is_stopped = [](const char* name, const char* architectures) {
+    Description sample;
+    sample.build.architectures = architectures;
+    return check_device(sample, board(name)).has_value();
+  };
+  EXPECT_FALSE(is_stopped("jetson-orin-nx@jetpack-6.0", "80-real"));
+  EXPECT_FALSE(is_stopped("jetson-thor", "101-real"));
+  EXPECT_TRUE(is_stopped("jetson-thor", "90a"));
 }
 
 class Journalled : public Sandbox {

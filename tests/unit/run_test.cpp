@@ -2,6 +2,7 @@
 #include "fleet/transports.hpp"
 #include "random_text.hpp"
 #include "run/judge.hpp"
+#include "run/names.hpp"
 #include "run/plan.hpp"
 #include "sandbox.hpp"
 #include "support/bounded_log.hpp"
@@ -67,7 +68,7 @@ TEST(Suggest, FindsTyposCaseAndParts) {
 }
 
 TEST(Select, TakesEachMatchOnceAndLeavesOutTheExcluded) {
-  EXPECT_THAT(select_names({"b2", "a", "b1", "b[", "c"}, {"", true, {"b*", "b1", "a", "b["}, {"*2"}}),
+  EXPECT_THAT(select_names({{"b2"}, {"a"}, {"b1"}, {"b["}, {"c"}}, {{}, true, {"b*", "b1", "a", "b["}, {"*2"}}),
               ElementsAre("a", "b1", "b["));
 }
 

@@ -88,6 +88,7 @@ Answer detect_second_gpu(const DeviceFacts& gpu) {
 
 Answer detect_peer_access(const DeviceFacts& gpu) {
   if (gpu.gpu_count < 2) return detect_second_gpu(gpu);
+  if (!gpu.knows_peers) return unknown("it is not known whether the GPUs can reach each other");
   return decided(!gpu.peers.empty(),
                  format("it can reach {} of the {} other GPUs", gpu.peers.size(), gpu.gpu_count - 1));
 }

@@ -1,9 +1,13 @@
 #include <shakedown/command_line.hpp>
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <set>
 
 #include <cxxopts.hpp>
 
+#include <shakedown/output_file.hpp>
 #include <shakedown/result.hpp>
 
 namespace shakedown {
@@ -24,6 +28,7 @@ struct CommandLine::Parser {
   cxxopts::Options options;
   bool takes_operands;
   cxxopts::ParseResult parsed;
+  std::set<std::string> noted = {};  // the repeated options that the user has been told about
 };
 
 CommandLine::CommandLine(const std::string& program, const std::string& summary, const std::string& operands)
@@ -74,6 +79,10 @@ bool CommandLine::has(const std::string& flag) const { return parser_->parsed[fl
 std::optional<std::string> CommandLine::value(const std::string& option) const {
   const std::vector<std::string> given = values(option);
   if (given.empty()) return std::nullopt;
+  const bool drops_one = std::any_of(given.begin(), given.end(), [&](const auto& one) { return one != given.back(); });
+  if (drops_one && parser_->noted.insert(option).second) {
+    write_all(STDERR_FILENO, "Note: --" + option + " was given more than once, and only its last value is used.\n");
+  }
   return given.back();
 }
 

@@ -113,6 +113,10 @@ void to_json(Json& json, const Result& result) {
   if (result.error != 0) json["error"] = result.error;
   if (!result.finding.empty()) json["finding"] = result.finding;
   if (!result.cure.empty()) json["cure"] = result.cure;
+  if (result.workload != 0) json["workload"] = result.workload;
+  if (!result.sizes.empty()) json["sizes"] = result.sizes;
+  if (result.exit_code != 0) json["exit_code"] = result.exit_code;
+  if (!result.note.empty()) json["note"] = result.note;
   if (result.by_exit_code) json["by_exit_code"] = true;
   if (!result.known_failure.empty()) json["known_failure"] = result.known_failure;
   for (const Chart& chart : result.timelines) json["timelines"].push_back(chart_json(chart));
@@ -132,6 +136,14 @@ void from_json(const Json& json, Result& result) {
   result.error = added_field(json, "error", 0);
   result.finding = added_field<std::string>(json, "finding", "");
   result.cure = added_field<std::string>(json, "cure", "");
+  result.workload = added_field(json, "workload", 0);
+  result.sizes.clear();
+  const Json sizes = added_field(json, "sizes", Json::object());
+  for (const auto& size : sizes.items()) {
+    if (size.value().is_number_unsigned()) result.sizes[size.key()] = size.value();
+  }
+  result.exit_code = added_field(json, "exit_code", 0);
+  result.note = added_field<std::string>(json, "note", "");
   result.log = field_or<std::string>(json, "log", "");
   result.seconds = field_or(json, "seconds", 0.0);
   result.known_failure = field_or<std::string>(json, "known_failure", "");
@@ -160,6 +172,7 @@ void to_json(Json& json, const DeviceFacts& gpu) {
           {"wsl", gpu.wsl},
           {"libraries", gpu.libraries},
           {"capabilities", capabilities_of(gpu)}};
+  if (!gpu.knows_peers) json["peers"] = nullptr;
 }
 
 void from_json(const Json& json, DeviceFacts& gpu) {
@@ -168,6 +181,7 @@ void from_json(const Json& json, DeviceFacts& gpu) {
   gpu.bus_address = field_or(json, "bus_address", gpu.bus_address);
   gpu.memory_bytes = field_or(json, "memory_bytes", gpu.memory_bytes);
   gpu.peers = field_or(json, "peers", gpu.peers);
+  gpu.knows_peers = !json.contains("peers") || !json["peers"].is_null();
   gpu.driver = field_or(json, "driver", gpu.driver);
   gpu.gpu_count = field_or(json, "gpu_count", gpu.gpu_count);
   gpu.wsl = field_or(json, "wsl", gpu.wsl);

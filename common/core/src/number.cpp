@@ -30,21 +30,22 @@ std::uint64_t parse_whole_number(std::string_view option, std::string_view text,
 }
 
 double parse_seconds(std::string_view option, std::string_view text, double highest) {
-  double value = 0;
-  if (parse_all(text, value) && value > 0 && value <= highest) return value;
-  throw refusal(option, "a number of seconds above 0 and up to " + std::to_string(static_cast<long>(highest)), text);
-}
-
-double parse_duration(std::string_view option, std::string_view text) {
   constexpr std::array<double, 4> units{1, 60, 3600, 86400};
   const std::size_t unit = text.empty() ? std::string_view::npos : std::string_view("smhd").find(text.back());
   const bool has_unit = unit != std::string_view::npos;
   double value = 0;
   if (parse_all(text.substr(0, text.size() - (has_unit ? 1 : 0)), value)) {
     const double seconds = value * units.at(has_unit ? unit : 0);
-    if (seconds > 0 && seconds <= 365 * units.back()) return seconds;
+    if (seconds > 0 && seconds <= highest) return seconds;
   }
-  throw refusal(option, "a time such as 90s, 30m, 8h or 2d, up to 365d", text);
+  const auto limit = static_cast<long>(highest);
+  const std::string limit_text = limit % 86400 == 0 ? std::to_string(limit / 86400) + "d" : std::to_string(limit) + "s";
+  throw refusal(option, "a number of seconds, or a time such as 90s, 30m, 8h or 2d, above 0 and up to " + limit_text,
+                text);
+}
+
+double parse_duration(std::string_view option, std::string_view text) {
+  return parse_seconds(option, text, 365.0 * 86400);
 }
 
 double parse_percentage(std::string_view option, std::string_view text) {

@@ -6,6 +6,7 @@
 
 #include <shakedown/cuda_errors.hpp>
 #include <shakedown/finding.hpp>
+#include <shakedown/kernel_image.hpp>
 #include <shakedown/text.hpp>
 
 namespace shakedown {
@@ -52,12 +53,12 @@ Failure driver_failure(const std::string& fact, const DriverReading& driver, con
 }
 
 // Whether one entry of CUDA_ARCHITECTURES, such as "87-real", might run on the GPU. In doubt the launch decides.
-bool might_run(std::string_view entry, int compute_capability, int oldest_code) {
-  int built_for = 0;
-  if (std::from_chars(entry.data(), entry.data() + entry.size(), built_for).ec != std::errc{}) return true;
-  if (built_for > compute_capability || built_for < oldest_code) return false;
-  const bool has_ptx = entry.find("-real") == std::string_view::npos;
-  return has_ptx || built_for / 10 == compute_capability / 10;
+bool might_run(std::string_view entry, const DeviceFacts& gpu, int oldest_code) {
+  KernelImage image;
+  if (std::from_chars(entry.data(), entry.data() + entry.size(), image.architecture).ec != std::errc{}) return true;
+  image.ptx = entry.find("-real") == std::string_view::npos;
+  image.one_gpu_only = entry.substr(0, entry.find('-')).back() == 'a';
+  return image.architecture >= oldest_code && loads_on(gpu, image) != Loads::no;
 }
 
 // Code for less than the compute capability that a sample needs would load, with its newer instructions left out.
@@ -67,7 +68,7 @@ bool might_have_kernel_image(const Description& sample, const DeviceFacts& gpu) 
   const Build& build = sample.build;
   std::istringstream entries(build.architectures);
   for (std::string entry; entries >> entry;) {
-    if (might_run(entry, gpu.compute_capability(), oldest_code)) return true;
+    if (might_run(entry, gpu, oldest_code)) return true;
   }
   return build.architectures.empty();
 }

@@ -52,13 +52,21 @@ double median(std::vector<double> values) {
   return (values.at((values.size() - 1) / 2) + values.at(values.size() / 2)) / 2;
 }
 
+double spread_of(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  const std::size_t quarter = values.size() / 4;
+  return (values.at(values.size() - 1 - quarter) - values.at(quarter)) / median(values);
+}
+
 BenchmarkSummary summarize_benchmark(const std::vector<TimedRuns>& versions, const std::vector<TimedRuns>& ceilings,
                                      const std::vector<TimedRuns>& peers) {
   BenchmarkSummary summary;
   summary.versions = rows_by(median, versions);
   summary.ceilings = rows_by(best, ceilings);
   summary.peers = rows_by(median, peers);
-  summary.fastest_seconds = std::min_element(summary.versions.begin(), summary.versions.end(), is_faster)->seconds;
+  const auto fastest = std::min_element(summary.versions.begin(), summary.versions.end(), is_faster);
+  summary.fastest_seconds = fastest->seconds;
+  summary.spread = spread_of(versions[fastest - summary.versions.begin()].seconds);
   summary.speedup = summary.versions.front().seconds / summary.fastest_seconds;
 
   if (!peers.empty()) {
@@ -110,6 +118,7 @@ std::vector<Metric> benchmark_metrics(const BenchmarkSummary& summary, const Job
   }
   add_times(metric_names::peer_prefix, summary.peers);
   metrics.push_back({metric_names::speedup, summary.speedup, "ratio"});
+  metrics.push_back({metric_names::spread, summary.spread, "ratio"});
   return metrics;
 }
 

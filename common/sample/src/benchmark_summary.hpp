@@ -28,6 +28,7 @@ struct BenchmarkSummary {
   std::vector<Row> peers;     // each by its median
 
   double fastest_seconds = 0;  // of the versions
+  double spread = 0;           // of the fastest version's readings
   double speedup = 0;          // of the fastest version over the first
 
   // What the versions are measured against: the first peer if there is one, and otherwise the slowest ceiling.
@@ -35,6 +36,9 @@ struct BenchmarkSummary {
   std::optional<std::size_t> limiting_ceiling;  // an index into `ceilings`
   std::vector<std::string> warnings;            // reasons to distrust the limiting ceiling
 };
+
+// The interquartile range, as a share of the median. Unlike the whole range, one stray reading doesn't move it.
+double spread_of(std::vector<double> values);
 
 // There must be at least one version.
 BenchmarkSummary summarize_benchmark(const std::vector<TimedRuns>& versions, const std::vector<TimedRuns>& ceilings,

@@ -113,6 +113,8 @@ int give_verdict(const Description& sample, const Arguments& arguments, Lesson l
   refer_to_doctor(result);
   result.sample = sample.name;
   result.device = arguments.settings.device;
+  result.workload = sample.workload;
+  result.sizes = arguments.settings.sizes;
 
   try {
     if (json_file) json_file->write(json_text(result, 2) + "\n");
@@ -149,6 +151,11 @@ Sample& Sample::otherwise(std::string portable_sample) {
 
 Sample& Sample::option(const SizeOption& option) {
   description_.options.push_back(option);
+  return *this;
+}
+
+Sample& Sample::workload(int revision) {
+  description_.workload = revision;
   return *this;
 }
 

@@ -25,7 +25,8 @@ class CommandLine {
   std::vector<std::string> parse_up_to_dashes(int argc, const char* const* argv);
 
   bool has(const std::string& flag) const;
-  std::optional<std::string> value(const std::string& option) const;  // the last one given
+  // The last one given. If that drops another, a note on standard error says so.
+  std::optional<std::string> value(const std::string& option) const;
   std::vector<std::string> values(const std::string& option) const;
   std::vector<std::string> operands() const;
   std::string help() const;

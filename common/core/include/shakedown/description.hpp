@@ -33,6 +33,7 @@ struct Description {
   std::string otherwise;  // the sample that teaches the portable way
   std::vector<SizeOption> options;
   Build build;
+  int workload = 1;
 };
 
 }  // namespace shakedown

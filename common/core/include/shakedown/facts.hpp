@@ -53,6 +53,7 @@ struct DeviceFacts {
   std::shared_ptr<const DeviceFacts> emulated_board;
   // Attributes that were read from a file and that this version doesn't know: by name, each value as JSON.
   std::map<std::string, std::string> unknown_attributes = {};
+  bool knows_peers = true;  // false for a profile that leaves them out
 
   std::optional<int> value(Attribute attribute) const;
   bool flag(Attribute attribute) const { return value(attribute).value_or(0) != 0; }

@@ -8,6 +8,8 @@ inline constexpr const char* throughput = "throughput";  // of the fastest versi
 inline constexpr const char* ceiling = "ceiling";        // the throughput of the limiting ceiling, or of the peer
 inline constexpr const char* of_limit = "of_limit";      // `throughput` divided by `ceiling`
 inline constexpr const char* speedup = "speedup";        // the fastest version against the first
+// How far the middle half of the readings behind `throughput` lie apart, as a share of their median.
+inline constexpr const char* spread = "spread";
 
 // The name of a version or of a peer follows. The value is its median time.
 inline constexpr const char* time_prefix = "time: ";

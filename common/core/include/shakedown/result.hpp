@@ -1,6 +1,7 @@
 // What one run of one sample came to.
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -78,6 +79,11 @@ struct Result {
   // Where a file gives a metric a value that is no number: by the metric's name, that value as JSON. Its `value` is
   // NaN.
   std::map<std::string, std::string> other_values = {};
+  // What the metrics were measured on: the revision of the sample's workload, and its size options. 0 if not recorded.
+  int workload = 0;
+  std::map<std::string, std::size_t> sizes = {};
+  int exit_code = 0;      // of a program that is judged `by_exit_code`
+  std::string note = {};  // what the runner has to say about a verdict, such as that its speed was not compared
 
   std::string_view cause_name() const;  // of either kind of cause, or "" if there is none
   bool is_known_failure() const { return status == Status::failed && !known_failure.empty(); }

@@ -45,6 +45,8 @@ class Sample {
   // The sample that a waiver points to.
   Sample& otherwise(std::string portable_sample);
   Sample& option(const SizeOption& option);
+  // Raise this from 1 when the benchmark starts to do other work, so that its speed is not compared with older reports.
+  Sample& workload(int revision);
 
   // Checks the needs, calls the lesson, gives the verdict, and returns the exit code.
   int main(int argc, char** argv, Lesson lesson) const;

@@ -1,0 +1,22 @@
+// Which files in a folder are programs. What may be meant as one, and is not run, gets a note.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace shakedown {
+
+struct ProgramFile {
+  std::filesystem::path path;
+  std::filesystem::path folder;  // the one that the user named
+};
+
+enum class Depth { folder_alone, subfolders_too };
+
+// Each file comes once, however many links lead to its folder. Throws a UsageError for a folder that can't be read,
+// and if one of `folders` holds no program.
+std::vector<ProgramFile> find_program_files(const std::vector<std::string>& folders, Depth depth,
+                                            std::vector<std::string>& notes);
+
+}  // namespace shakedown
