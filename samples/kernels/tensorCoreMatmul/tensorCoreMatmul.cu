@@ -11,7 +11,6 @@
 
 #include "warp_instructions.hpp"
 namespace sd = shakedown;
-namespace wmma = nvcuda::wmma;
 
 constexpr sd::SizeOption rows{"rows", "of A and C", /*quick*/ 301, /*bench*/ 4096, sd::largest_side};
 constexpr sd::SizeOption columns{"columns", "of B and C", /*quick*/ 403, /*bench*/ 4096, sd::largest_side};
@@ -23,16 +22,14 @@ const auto sample = sd::Sample("Multiply half-precision matrices on tensor cores
                         .option(columns)
                         .option(depth);
 
-// A fragment is spread over the registers of a warp's 32 threads, which must all make the same calls.
-using FragmentA = wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major>;
-using FragmentB = wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major>;
-using FragmentC = wmma::fragment<wmma::accumulator, 16, 16, 16, float>;
-
 __global__ void fragments(const half* a, const half* b, float* c, sd::Shape shape) {
+#if __CUDA_ARCH__ >= 700  // this file is compiled for older GPUs too, where the sample is waived
+  namespace wmma = nvcuda::wmma;
   const size_t top = (size_t{blockIdx.y} * blockDim.y + threadIdx.y) * 16, left = size_t{blockIdx.x} * 16;
-  FragmentA from_a;
-  FragmentB from_b;
-  FragmentC sum;
+  // A fragment is spread over the registers of a warp's 32 threads, which must all make the same calls.
+  wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> from_a;
+  wmma::fragment<wmma::matrix_b, 16, 16, 16, half, wmma::row_major> from_b;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;
   wmma::fill_fragment(sum, 0);
   for (size_t k = 0; k < shape.depth; k += 16) {
     wmma::load_matrix_sync(from_a, a + top * shape.depth + k, shape.depth);
@@ -40,6 +37,7 @@ __global__ void fragments(const half* a, const half* b, float* c, sd::Shape shap
     wmma::mma_sync(sum, from_a, from_b, sum);
   }
   wmma::store_matrix_sync(c + top * shape.columns + left, sum, shape.columns, wmma::mem_row_major);
+#endif
 }
 
 // A block has a tile of C, and each of its warps has 64 x 64 of that: 4 x 4 fragments.

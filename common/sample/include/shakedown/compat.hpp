@@ -27,4 +27,14 @@ inline cudaError_t cudaGraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, co
   return cudaGraphAddNode(node, graph, after, count, parameters);
 }
 
+// CUDA 12 also builds for Maxwell and Pascal. A sample whose result depends on one of these is waived on those GPUs.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#undef __grid_constant__
+#define __grid_constant__
+#define __nanosleep(nanoseconds) static_cast<void>(0)
+#endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#define atomicAdd_system atomicAdd
+#endif
+
 #endif
