@@ -18,8 +18,9 @@ install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/shakedown DESTINATION bin)
 install(DIRECTORY docs samples DESTINATION share/doc/shakedown PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION share/doc/shakedown)
 
-# For find_package(Shakedown). The two headers that need fmt and nlohmann_json are no part of the harness.
-install(DIRECTORY common/core/include/ common/sample/include/ DESTINATION include REGEX "/(json|text).hpp$" EXCLUDE)
+# For find_package(Shakedown). The headers that are left out serve only our own code, and may change.
+install(DIRECTORY common/core/include/ common/sample/include/ DESTINATION include
+  REGEX "/(cuda_errors|finding|findings|json|kernel_image|nvml|text)\\.(hpp|def)$" EXCLUDE)
 install(EXPORT Shakedown NAMESPACE Shakedown:: FILE ShakedownTargets.cmake DESTINATION lib/cmake/Shakedown)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/ShakedownConfig.cmake.in CMakeFiles/ShakedownConfig.cmake @ONLY)
 write_basic_package_version_file(CMakeFiles/ShakedownConfigVersion.cmake COMPATIBILITY SameMajorVersion)
