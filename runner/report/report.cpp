@@ -26,7 +26,9 @@ void trim_for(std::size_t report_size, Result& result) {
   result.log = shortened(result.log, failed ? 200 : 0);
   result.message = shortened(result.message, 300);
   result.explanation = result.explanation.substr(0, std::min<std::size_t>(result.explanation.find('\n'), 200));
-  if (report_size >= room_for_failure_logs) result.metrics = {};
+  if (report_size < room_for_failure_logs) return;
+  result.metrics = {};
+  result.other_values = {};
 }
 
 std::string list_field(const char* name, const std::vector<std::string>& items) {
