@@ -50,7 +50,8 @@ TEST_F(ReportFile, HasTheFieldsOfFormat1) {
   Json result = saved["results"][0];
   for (const char* varying : {"message", "log", "seconds"}) EXPECT_EQ(result.erase(varying), 1U);
   EXPECT_EQ(result, Json::parse(R"({"sample": "streamingCopyComputeOverlap", "device": 0, "attempt": 1,
-      "status": "waived", "missing": ["host_memory_pools"], "cause": null, "metrics": []})"));
+      "status": "waived", "missing": ["host_memory_pools"], "cause": null, "metrics": [],
+      "workload": 1, "sizes": {"chunks": 8, "elements": 4000037}})"));
 }
 
 TEST_F(ReportFile, AfterCtrlCHoldsWhatFinishedAndWhatWasRunning) {
