@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 
 #include <shakedown/text.hpp>
@@ -19,6 +20,19 @@ namespace shakedown::inject {
 namespace {
 
 std::atomic<LoadedFile*> newest_file{nullptr};  // none is ever freed, since a signal handler may be reading it
+
+// Libraries ask for attributes at every step of a loop, and a program such as PyTorch has hundreds of files to search.
+// The signal handler doesn't use this, and it is never freed, since calls still come during exit.
+std::unordered_map<std::uintptr_t, Role>& known_roles() {
+  static auto& roles = *new std::unordered_map<std::uintptr_t, Role>;
+  return roles;
+}
+
+Role role_at(std::uintptr_t address) {
+  if (const auto known = known_roles().find(address); known != known_roles().end()) return known->second;
+  const LoadedFile* file = file_at(address);
+  return known_roles()[address] = file != nullptr ? file->role : Role::program;
+}
 
 Role role_of(const LoadedFile& file) {
   const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
@@ -59,12 +73,11 @@ bool loader_has_changed() {
   return std::exchange(last_counts, counts) != counts;
 }
 
-// Calls `visit` with each frame's file, or null, and its address, from the innermost outwards while it returns true.
+// Calls `visit` with each frame's address, from the innermost outwards while it returns true.
 template <class Visit>
 void for_each_frame(Visit visit) {
   const auto step = [](_Unwind_Context* frame, void* visitor) {
-    const std::uintptr_t address = _Unwind_GetIP(frame);
-    return (*static_cast<Visit*>(visitor))(file_at(address), address) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return (*static_cast<Visit*>(visitor))(_Unwind_GetIP(frame)) ? _URC_NO_REASON : _URC_END_OF_STACK;
   };
   _Unwind_Backtrace(step, &visit);
 }
@@ -79,6 +92,7 @@ bool LoadedFile::holds(std::uintptr_t address) const {
 
 void refresh_loaded_files() {
   if (!loader_has_changed()) return;
+  known_roles().clear();
   std::vector<LoadedFile*> loaded;
   const auto collect = [](dl_phdr_info* entry, std::size_t /*size*/, void* files) {
     static_cast<decltype(loaded)*>(files)->push_back(copy_of(*entry));
@@ -93,8 +107,8 @@ void refresh_loaded_files() {
 bool called_by_nvidia_library() {
   refresh_loaded_files();
   Role caller = Role::program;
-  for_each_frame([&](const LoadedFile* file, std::uintptr_t /*address*/) {
-    caller = file != nullptr ? file->role : Role::program;
+  for_each_frame([&](std::uintptr_t address) {
+    caller = role_at(address);
     return caller == Role::interposer || caller == Role::driver;
   });
   return caller == Role::nvidia_library;
@@ -110,7 +124,8 @@ const LoadedFile* file_at(std::uintptr_t address) {
 Backtrace trace_callers() {
   Backtrace trace;
   int frames_left = 32;
-  for_each_frame([&](const LoadedFile* file, std::uintptr_t address) {
+  for_each_frame([&](std::uintptr_t address) {
+    const LoadedFile* file = file_at(address);
     if (file != nullptr && trace.file == nullptr && file->role != Role::interposer && file->role != Role::system) {
       trace.file = file;
       trace.address = address;
