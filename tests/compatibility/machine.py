@@ -114,8 +114,9 @@ echo 'the log of {name}'; echo '{json.dumps(result)}' >"$json"; exit {code}""",
             "HIDER": str(self.programs.hider.resolve()),
         }
         no_gpu = 'no_gpu() { env -u LD_LIBRARY_PATH LD_AUDIT="$HIDER" HIDDEN_LIBRARY=libcuda.so "$@"; }'
+        limits = "ulimit -S -l 64"  # the doctor reports this limit, and gives null where there is none
         return subprocess.run(
-            ["sh", "-c", f"{no_gpu}\n{line}"],
+            ["sh", "-c", f"{no_gpu}\n{limits}\n{line}"],
             cwd=self.folder,
             env=environment,
             stdin=subprocess.DEVNULL,
