@@ -57,8 +57,7 @@ std::string cure_here(FindingKind kind, const Machine& machine) {
     case FindingKind::version_mismatch:
       if (container) {
         return "Remove any NVIDIA driver packages from the image, and recreate the container. If nvidia-smi fails on "
-               "the "
-               "host too, reboot the host.";
+               "the host too, reboot the host.";
       }
       break;
     default: break;
@@ -73,12 +72,10 @@ std::string how_to_give_the_container_a_gpu(const Machine& machine) {
                     machine.platform.tegra ? "--runtime nvidia -e NVIDIA_VISIBLE_DEVICES=all" : "--gpus all");
     case ContainerRuntime::podman:
       return "Run 'sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml' on the host, and start the container "
-             "with "
-             "'podman run --device nvidia.com/gpu=all'.";
+             "with 'podman run --device nvidia.com/gpu=all'.";
     case ContainerRuntime::kubernetes:
       return "Give the pod the resource limit 'nvidia.com/gpu: 1', and 'runtimeClassName: nvidia' if that runtime is "
-             "not "
-             "the node's default.";
+             "not the node's default.";
     case ContainerRuntime::apptainer:
       return "Start the container with 'apptainer exec --nv' or 'singularity exec --nv'.";
     case ContainerRuntime::enroot: return "Set NVIDIA_VISIBLE_DEVICES=all before enroot or pyxis starts the container.";

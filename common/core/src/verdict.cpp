@@ -29,8 +29,7 @@ const char* meaning_of(int error) {
   switch (error) {
     case cuda_error::system_not_ready:
       return ". The GPU has not been made ready: by nvidia-fabricmanager on a node with NVSwitches, or by attestation "
-             "in "
-             "a confidential VM";
+             "in a confidential VM";
     case cuda_error::driver_mismatch:
     case cuda_error::no_forward_compatibility:
       return ". libcuda and the kernel module differ in version, as after an upgrade with no reboot, or with "
