@@ -17,6 +17,7 @@ BOARDS = {
     "Orin, 7.2": "jetson-agx-orin@jetpack-7.2",
     "Thor": "jetson-thor",
     "WSL2": "wsl2",
+    "DGX Spark": "dgx-spark",
     "GH200": "gh200",
     "H100": "h100",
 }
