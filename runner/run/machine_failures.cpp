@@ -27,8 +27,8 @@ void check_waiver(const Machine& machine, const Program& program, Result& result
     const CapabilityRow& row = row_of(capability);
     const Answer answer = Need(capability).answer(machine.devices.at(result.device), SHAKEDOWN_TOOLKIT_VERSION);
     if (!contains(result.missing, std::string(row.name)) || !answer.is_yes()) continue;
-    const std::string fact =
-        format("this machine had {} when the run began, and the sample says: {}", row.name, result.message);
+    const std::string fact = format("this machine had {} when the run began, and the sample says: {}",
+                                    capability == Capability::gpu ? "this GPU" : "a second GPU", result.message);
     return fail_as(lost_gpu(fact), result);
   }
 }

@@ -1,5 +1,7 @@
 #include "run/schedule.hpp"
 
+#include <algorithm>
+
 #include "run/judge.hpp"
 #include "run/launcher.hpp"
 #include "run/machine_failures.hpp"
@@ -72,8 +74,15 @@ class Schedule {
       ++finished.job.measurement;
       return waiting_.push_back(finished.job);  // last, so that whatever disturbed it has time to pass
     }
+    if (report_.options.duration && is_failure_of_machine(report_, result)) stop_repeating(finished.job);
     report_.add(result);
     observer_.finished(result);
+  }
+
+  // Without its GPU it would fail at once, many times a second, for the rest of the soak.
+  void stop_repeating(const Job& job) {
+    const auto is_it = [&](const Job& other) { return other.program == job.program && other.device == job.device; };
+    round_.erase(std::remove_if(round_.begin(), round_.end(), is_it), round_.end());
   }
 
   Launcher launcher_;

@@ -34,6 +34,13 @@ TEST_F(MachineFailure, AGpuThatASampleCannotFindFailsTheRun) {
   EXPECT_EQ(run_fakes().code, 1);
 }
 
+TEST_F(MachineFailure, ASoakEndsOnceItsGpuIsLost) {
+  add_sample("a", "echo >>runs; [ $(wc -l <runs) -gt 3 ] && waive gpu; pass");
+  const Completed completed = run_fakes({"--duration", "8h"});
+  EXPECT_EQ(completed.code, 1);
+  EXPECT_THAT(completed.out, HasSubstr("3 passed, 0 waived, 1 failed"));
+}
+
 TEST_F(MachineFailure, WithNoGpuAtAllAWaiverStands) {
   add_sample("a", "waive gpu");
   environment["CUDA_VISIBLE_DEVICES"] = "";
