@@ -4,6 +4,7 @@ project(Shakedown VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "CUDA samples that che
 option(SHAKEDOWN_BUILD_SAMPLES "Build Shakedown's samples" ${PROJECT_IS_TOP_LEVEL})
 option(SHAKEDOWN_BUILD_TESTS "Build Shakedown's own tests, beside the samples" ${PROJECT_IS_TOP_LEVEL})
 option(SHAKEDOWN_ALL_ARCHITECTURES "Build for every supported GPU, and not just those that are present" OFF)
+option(SHAKEDOWN_UNITY_BUILD "Compile the runner and the tests several files at a time, which is faster" ON)
 option(SHAKEDOWN_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -5,6 +5,7 @@ function(shakedown_add_gtest name)
   cmake_parse_arguments(PARSE_ARGV 1 suite "" "" PROPERTIES)
   add_executable(${name}_tests ${suite_UNPARSED_ARGUMENTS})
   shakedown_configure_target(${name}_tests)
+  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ${SHAKEDOWN_UNITY_BUILD})
   target_compile_options(${name}_tests PRIVATE -O0)  # they compile in half the time, and run no slower to speak of
   target_link_libraries(${name}_tests PRIVATE test_support GTest::gmock_main)
   gtest_discover_tests(${name}_tests DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${name} TIMEOUT 120 ${suite_PROPERTIES})
