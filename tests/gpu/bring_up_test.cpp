@@ -27,7 +27,8 @@ TEST_F(BringUp, TheDoctorIsCleanAndWhatIsClaimedWorks) {
 TEST_F(BringUp, TheDoctorsReadingsAreThoseOfAWorkingGpu) {
   doctor("", 0);
   const Json saved = read_json("doctor.json");
-  if (saved["nvml_problem"] != "" || gpu.flag(Attribute::integrated)) GTEST_SKIP() << "NVML says little of this GPU";
+  if (!saved["nvml_problem"].get<std::string>().empty() || gpu.flag(Attribute::integrated))
+    GTEST_SKIP() << "NVML says little of this GPU";
   const Json& readings = saved["devices"][0];
   if (readings["mig"] != false || readings["vgpu"] == true) GTEST_SKIP() << "NVML may know only the whole GPU";
   EXPECT_THAT(readings["celsius"].get<int>(), AllOf(testing::Gt(0), testing::Lt(110)));

@@ -218,6 +218,7 @@ class AuditedGuard : public Guard {
 
 TEST_F(AuditedGuard, ThreadsThatLaunchAndTouchAtOnceAreRecordedAndLetThrough) {
   std::vector<std::thread> threads;
+  threads.reserve(4);
   for (std::size_t i = 0; i < 4; ++i) {
     threads.emplace_back([this, i] {
       for (int round = 0; round < 100; ++round) {
