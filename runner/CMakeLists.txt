@@ -59,7 +59,8 @@ target_link_options(shakedown_injected PRIVATE
 include(CheckLinkerFlag)
 check_linker_flag(CXX "-static-libstdc++;-static-libgcc" SHAKEDOWN_HAS_STATIC_LIBSTDCXX)
 if(SHAKEDOWN_HAS_STATIC_LIBSTDCXX)
-  target_link_options(shakedown_injected PRIVATE -static-libstdc++ -static-libgcc)
+  # Its unused parts are dropped, because std::random_device would need a newer glibc than JetPack 6 has.
+  target_link_options(shakedown_injected PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
 else()
   message(WARNING "The static libstdc++ is not installed (on Fedora and RHEL, it is the package libstdc++-static). "
     "Emulation will work only in programs whose own libstdc++ is as new as this compiler's.")
