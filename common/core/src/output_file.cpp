@@ -8,9 +8,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
-#include <random>
 #include <system_error>
 #include <utility>
 
@@ -33,8 +33,10 @@ fs::path follow_links(fs::path path) {
 // In the same folder, since rename is atomic only within a file system. The name is random, since hosts and containers
 // that share a folder can have the same process IDs.
 fs::path draft_beside(const fs::path& path) {
-  std::random_device random("/dev/urandom");
-  return path.parent_path() / (".shakedown-" + std::to_string(random()) + "-" + std::to_string(random()) + ".tmp");
+  // std::random_device would make the injected library, with its own libstdc++, need a newer glibc than JetPack 6 has.
+  std::uint64_t random = 0;
+  if (getentropy(&random, sizeof random) != 0) throw std::system_error(errno, std::generic_category(), "getentropy");
+  return path.parent_path() / (".shakedown-" + std::to_string(random) + ".tmp");
 }
 
 int create(const fs::path& draft) { return open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
