@@ -36,6 +36,25 @@ const LoadedFile* cached_file_at(std::uintptr_t address) {
   return known_files()[address] = file_at(address);
 }
 
+// Unwinding through the driver and CUPTI costs more than all the rest of a callback, and a loop calls from the same
+// place each time. So each walk of the stack is kept with the return addresses that it passed. While those still lie
+// where they did, the caller is the same. Checking stops at the first that differs, so it never reads past the stack.
+struct Walk {
+  std::vector<std::pair<const std::uintptr_t*, std::uintptr_t>> return_addresses;  // the innermost first
+  CallingCode result;
+
+  bool still_holds() const {
+    return std::all_of(return_addresses.begin(), return_addresses.end(),
+                       [](const auto& saved) { return *saved.first == saved.second; });
+  }
+};
+
+// By the place on the stack where each began.
+std::unordered_multimap<const void*, Walk>& known_walks() {
+  static auto& walks = *new std::unordered_multimap<const void*, Walk>;
+  return walks;
+}
+
 Role role_of(const LoadedFile& file) {
   const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
   const auto is_any = [&](std::initializer_list<std::string_view> starts) {
@@ -75,11 +94,12 @@ bool loader_has_changed() {
   return std::exchange(last_counts, counts) != counts;
 }
 
-// Calls `visit` with each frame's address, from the innermost outwards while it returns true.
+// Calls `visit` with each frame's code address and stack pointer, from the innermost outwards while it returns true.
 template <class Visit>
 void for_each_frame(Visit visit) {
   const auto step = [](_Unwind_Context* frame, void* visitor) {
-    return (*static_cast<Visit*>(visitor))(_Unwind_GetIP(frame)) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return (*static_cast<Visit*>(visitor))(_Unwind_GetIP(frame), _Unwind_GetCFA(frame)) ? _URC_NO_REASON
+                                                                                        : _URC_END_OF_STACK;
   };
   _Unwind_Backtrace(step, &visit);
 }
@@ -95,6 +115,7 @@ bool LoadedFile::holds(std::uintptr_t address) const {
 void refresh_loaded_files() {
   if (!loader_has_changed()) return;
   known_files().clear();
+  known_walks().clear();
   std::vector<LoadedFile*> loaded;
   const auto collect = [](dl_phdr_info* entry, std::size_t /*size*/, void* files) {
     static_cast<decltype(loaded)*>(files)->push_back(copy_of(*entry));
@@ -114,12 +135,24 @@ std::string_view CallingCode::embedded_library() const {
 
 CallingCode calling_code() {
   refresh_loaded_files();
-  CallingCode code;
-  for_each_frame([&](std::uintptr_t address) {
+  const void* const start = __builtin_frame_address(0);
+  for (auto [known, end] = known_walks().equal_range(start); known != end; ++known) {
+    if (known->second.still_holds()) return known->second.result;
+  }
+
+  Walk walk;
+  CallingCode& code = walk.result;
+  for_each_frame([&](std::uintptr_t address, std::uintptr_t stack_pointer) {
+    const auto* place = reinterpret_cast<const std::uintptr_t*>(stack_pointer) - 1;
+    if (place > start) walk.return_addresses.emplace_back(place, address);
     code.file = cached_file_at(address);
     if (code.role() == Role::runtime) code.through_shared_runtime = true;
     return code.role() == Role::interposer || code.role() == Role::driver || code.role() == Role::runtime;
   });
+  constexpr std::size_t most_walks = 256;
+  if (known_walks().size() == most_walks) known_walks().clear();
+  // Only x86-64 is sure to keep a return address just below its caller's frame.
+  if (!walk.return_addresses.empty() && walk.still_holds()) known_walks().emplace(start, walk);
   return code;
 }
 
@@ -127,7 +160,7 @@ CallingCode calling_code() {
 std::string addresses_of_calls_in(const LoadedFile& file) {
   constexpr std::size_t most_frames = 6;
   std::vector<std::string> addresses;
-  for_each_frame([&](std::uintptr_t address) {
+  for_each_frame([&](std::uintptr_t address, std::uintptr_t /*stack_pointer*/) {
     if (!file.holds(address)) return addresses.empty();
     addresses.push_back(format("{:#x}", address - 1 - file.base));  // a frame has the address after its call
     return addresses.size() < most_frames;
@@ -161,7 +194,7 @@ const LoadedFile* file_at(std::uintptr_t address) {
 Backtrace trace_callers() {
   Backtrace trace;
   int frames_left = 32;
-  for_each_frame([&](std::uintptr_t address) {
+  for_each_frame([&](std::uintptr_t address, std::uintptr_t /*stack_pointer*/) {
     const LoadedFile* file = file_at(address);
     if (file != nullptr && trace.file == nullptr && file->role != Role::interposer && file->role != Role::system) {
       trace.file = file;

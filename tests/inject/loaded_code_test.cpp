@@ -12,6 +12,7 @@ namespace {
 
 using Callers = Sandbox;
 
+// The two files hold the same code, so their calls begin at the same place on the stack.
 TEST_F(Callers, TwoLibrariesThatCallInTurnAreToldApart) {
   for (const char* name : {"libcublas.so.0", "libmine.so"}) std::filesystem::copy_file(RELAY, path(name));
   static std::string caller;
