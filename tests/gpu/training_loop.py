@@ -1,5 +1,6 @@
 """A plain PyTorch training loop. It is bound by its launches, which is the worst case for emulation's callbacks."""
 
+import os
 import sys
 import time
 
@@ -25,8 +26,12 @@ def train(steps):
 
 
 if "--in-turns" in sys.argv:  # for emulation_overhead.py
+    cores = sorted(os.sched_getaffinity(0))[-2:]
+    for thread in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(thread), cores)
     while steps := sys.stdin.readline():
         print(train(int(steps))[1])
+    sys.exit()
 loss, _ = train(500)
 assert loss < 0.01, loss
 print(f"{torch.cuda.get_device_properties(0).multi_processor_count} SMs, loss {loss:.5f}")
