@@ -143,12 +143,6 @@ void Document::note_unknown(const Json& where, const std::string& name, const st
   write_all(STDERR_FILENO, one_line(format("shakedown: {}: note: {}", place_of(offset_of(where)), note)) + "\n");
 }
 
-void Document::reject_outside(const Json& value, long double lowest, long double highest) const {
-  if (!value.is_number()) return;
-  const auto number = value.get<long double>();
-  if (number < lowest || number > highest) reject(value, "the number " + json_text(value) + " is out of range");
-}
-
 const Json& Document::field(const Json& parent, const std::string& name, Json::value_t type) const {
   if (!parent.is_object()) reject(parent, format("an object with '{}' should stand here", name));
   if (!parent.contains(name)) reject(parent, format("'{}' is missing", name));

@@ -4,11 +4,9 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <limits>
 #include <optional>
 #include <set>
 #include <string>
-#include <type_traits>
 
 #include <shakedown/json.hpp>
 
@@ -41,11 +39,8 @@ class Document {
 
   template <class T>
   T as(const Json& value) const {
-    if constexpr (std::is_integral_v<T>) {
-      reject_outside(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
-    }
     try {
-      return value.get<T>();
+      return value_of<T>(value);
     } catch (const std::exception& error) {
       reject(value, cause_of(error));
     }
@@ -67,8 +62,6 @@ class Document {
 
  private:
   static std::string cause_of(const std::exception& error);
-  // The JSON library would cast such a number, with a result that differs between processors.
-  void reject_outside(const Json& value, long double lowest, long double highest) const;
   const Json& field(const Json& parent, const std::string& name, Json::value_t type) const;
   std::size_t offset_of(const Json& where) const;
   std::string place_of(std::size_t offset) const;  // "board.json:3"

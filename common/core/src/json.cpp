@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <type_traits>
 
 namespace shakedown {
 namespace {
@@ -27,20 +26,6 @@ void read_cause(const Json& json, Result& result) {
   }
   result.cause = cause_named(name);
   if (!result.cause) result.unknown_cause = name;
-}
-
-// The JSON library would cast a number that T can't hold, with a result that differs between processors.
-template <class T>
-T value_of(const Json& json) {
-  if constexpr (std::is_integral_v<T>) {
-    const long double number = json.is_number() ? json.get<long double>() : 0;
-    if (number < std::numeric_limits<T>::min() || number > std::numeric_limits<T>::max()) {
-      throw std::runtime_error("the number " + json_text(json) + " is out of range");
-    }
-  } else if constexpr (std::is_same_v<T, std::vector<int>>) {
-    for (const Json& element : json) value_of<int>(element);
-  }
-  return json.get<T>();
 }
 
 // Other people's samples may write null for a field that they have no value for.
