@@ -1,0 +1,30 @@
+// A fault that the simulator found in the program.
+#pragma once
+
+#include <string>
+
+namespace shakedown::sim {
+
+enum class FindingKind {
+  out_of_bounds,
+  misaligned,
+  freed_memory,
+  host_pointer,    // in a kernel
+  device_pointer,  // on the host
+  read_only,
+  unset_value,
+  race,
+  barrier,
+  shuffle,
+  deadlock,
+  endless_loop,
+  stack_overflow,
+  assertion,
+  trap,
+  not_simulated,
+};
+
+// The word in brackets that starts a finding's first line, as in "out-of-bounds".
+const char* name_of(FindingKind kind);
+
+}  // namespace shakedown::sim

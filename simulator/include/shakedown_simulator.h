@@ -1,0 +1,33 @@
+// What a program can ask the simulated GPU about itself. It exists only where SHAKEDOWN_SIMULATOR is defined.
+#pragma once
+
+namespace shakedown::simulator {
+
+// A request is one warp's execution of one memory instruction.
+struct Counts {
+  unsigned long long launches = 0;
+  unsigned long long threads = 0;
+  unsigned long long instructions = 0;  // as warps execute them
+  unsigned long long active_lanes = 0;  // summed over those instructions
+  unsigned long long global_requests = 0;
+  unsigned long long sectors = 0;        // the 32-byte pieces of global memory that those requests touch
+  unsigned long long ideal_sectors = 0;  // the fewest that could hold their bytes
+  unsigned long long global_bytes = 0;   // that lanes loaded and stored
+  unsigned long long shared_requests = 0;
+  unsigned long long bank_conflicts = 0;  // the passes that those requests need beyond the fewest possible
+  unsigned long long global_atomics = 0;  // as lanes execute them
+  unsigned long long shared_atomics = 0;
+  unsigned long long atomic_conflicts = 0;  // lanes that wait for another lane of their request, at the same address
+  unsigned long long shuffles = 0;          // with votes and reductions, as warps execute them
+  unsigned long long barriers = 0;          // as blocks pass them
+  // Of the last launch.
+  unsigned long long blocks = 0;
+  unsigned threads_per_block = 0;
+  unsigned resident_warps = 0;  // on one SM, of 64: the fewer of what it can hold and what the grid gives it
+};
+
+// Both wait for the GPU first. `stop_counting` gives the totals since `start_counting`.
+void start_counting();
+Counts stop_counting();
+
+}  // namespace shakedown::simulator
