@@ -11,6 +11,7 @@
 #include "commands/options.hpp"
 #include "commands/report_formats.hpp"
 #include "commands/reported_run.hpp"
+#include "cpu/cpu_load.hpp"
 #include "doctor/diagnosis.hpp"
 #include "judge/checks.hpp"
 #include "machine/sensor_sampler.hpp"
@@ -38,6 +39,8 @@ CommandLine burn_command_line() {
               fmt::format("for all of it, such as 30m or 8h (default: {}m)", default_burn_seconds / 60))
       .option("memory", "PERCENT",
               fmt::format("of the free memory to test, from 1 to 99 (default: {})", default_memory_percent))
+      .flag("cpu", "load and check every CPU core too (default: only where the GPU is integrated)")
+      .flag("no-cpu", "leave the CPU idle, even where the GPU is integrated")
       .option("as", "BOARD", "cut the GPU down to that board, or to the profile in that file (default: $SHAKEDOWN_AS)");
   add_expect_options(line, "how far a speed may sag, or fall below the good unit's");
   add_format_options(line);
@@ -51,6 +54,8 @@ RunOptions read_burn_options(const CommandLine& line) {
   options.require_gpu = true;  // A unit with no GPU is not sound.
   options.as = wanted_board(line);
   if (options.selection.patterns.empty()) options.selection.patterns = burn_samples;
+  if (line.has("cpu") && line.has("no-cpu")) throw UsageError("give either --cpu or --no-cpu");
+  if (line.has("cpu") || line.has("no-cpu")) options.cpu_load = line.has("cpu");
   const std::optional<std::string> duration = line.value("duration");
   options.burn_seconds = duration ? parse_duration("--duration", *duration) : default_burn_seconds;
   if (std::optional<std::string> percent = line.value("memory")) {
@@ -117,13 +122,19 @@ class BurnIn {
     run_.survey(children);
     share_out(report_.options, run_.programs);
     const std::vector<Job> jobs = plan_jobs(run_.programs, report_);
-    report_.notes.push_back(fmt::format("This is a burn-in of {}.", clock_text(*report_.options.burn_seconds)));
+    // An integrated GPU shares its supply and its heat sink with the CPU.
+    const bool loads_cpu = report_.options.cpu_load.value_or(report_.tests_an_integrated_gpu());
+    report_.options.cpu_load = loads_cpu;
+    report_.notes.push_back(fmt::format("This is a burn-in of {}{}.", clock_text(*report_.options.burn_seconds),
+                                        loads_cpu ? ", with a load on every CPU core" : ""));
     if (run_.injection) report_.notes.back() += " Its sensors and speeds are those of the real GPU.";
     run_.begin(jobs.size());
 
     if (!report_.machine.devices.empty()) start_watching(children);
     read_sensors(/*fresh=*/true);  // The counters' values before the load.
+    if (loads_cpu && !report_.machine.devices.empty()) cpu_load_.emplace(report_.devices().size());
     run_.run(children, jobs, hooks());
+    if (cpu_load_) record_cpu_load(cpu_load_->finish());
     read_sensors(/*fresh=*/true);
     if (sampler_) read_health_again(children);
     run_.close(children);
@@ -166,9 +177,20 @@ class BurnIn {
     run_.add_check(check, {failure});
   }
 
+  void record_cpu_load(Record record) {
+    cpu_load_.reset();
+    record.reported.device = report_.devices().front();
+    run_.add_check(cpu_load_check, std::move(record));
+  }
+
   RunHooks hooks() {
     RunHooks own;
-    own.waiting = [this] { read_sensors(/*fresh=*/false); };
+    own.waiting = [this] {
+      read_sensors(/*fresh=*/false);
+      // A fault is recorded at once, since the unit may not live to the end of the run.
+      if (std::optional<Record> ended = cpu_load_ ? cpu_load_->poll() : std::nullopt)
+        record_cpu_load(std::move(*ended));
+    };
     own.progressed = [this](const JobProgress& progress) {
       for (const Metric& figure : progress.figures) {
         if (figure.name != metric_names::throughput || !std::isfinite(figure.value)) continue;
@@ -201,6 +223,7 @@ class BurnIn {
   ReportedRun& run_;
   Report& report_;
   std::optional<SensorSampler> sampler_;
+  std::optional<CpuLoad> cpu_load_;
   bool sensors_failed_ = false;
   KernelLog log_before_;
   std::map<SampleOnDevice, SagWatch> sags_;

@@ -42,7 +42,7 @@ class ReportedRun {
   void survey(Children& children);  // asks the programs what they are, and the machine what it has
   void begin(std::size_t planned);
   void run(Children& children, const std::vector<Job>& jobs, const RunHooks& hooks = {});
-  void add_check(const std::string& name, Record record);  // one of the runner's own, which has failed
+  void add_check(const std::string& name, Record record);  // one of the runner's own
   void close(Children& children);  // Asks the machine once more. Only then is the report complete.
 
   std::chrono::steady_clock::time_point start() const { return start_; }

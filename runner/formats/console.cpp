@@ -62,6 +62,12 @@ std::string selection_options(const Selection& selection) {
   return launcher.empty() ? text : text + " --launcher " + shell_word(join(launcher, " "));
 }
 
+std::string cpu_load_option(const Report& report) {
+  const std::optional<bool> loaded = report.options.cpu_load;
+  if (loaded.value_or(false)) return " --cpu";
+  return loaded && report.tests_an_integrated_gpu() ? " --no-cpu" : "";
+}
+
 std::string repeat_command(const Report& report, const Verdict& result, const ConsoleStyle& style) {
   const RunOptions& options = report.options;
   std::string command = shell_word(style.runner) + " " + shell_word(options.command);
@@ -74,6 +80,7 @@ std::string repeat_command(const Report& report, const Verdict& result, const Co
   const double tolerance = expected.empty() ? options.speed_tolerance : expected.back().speed_tolerance;
   if (result.cause == Cause::too_slow) command += fmt::format(" --speed-tolerance {}", tolerance);
   if (options.burn_seconds) command += fmt::format(" --duration {}", *options.burn_seconds);
+  command += cpu_load_option(report);
   for (const auto& [name, value] : options.sample_options) {
     if (!options.burn_seconds) command += " --option " + shell_word(fmt::format("{}={}", name, value));
     if (options.burn_seconds && name == memory_option) command += fmt::format(" --memory {}", value);

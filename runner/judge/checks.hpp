@@ -37,6 +37,10 @@ std::optional<Result> loss_between(const Machine& before, const Machine& after);
 // What --expect demands of a sample that passed or was waived: a pass, and the good unit's sizes and speed.
 std::vector<Reason> expected_of(const Result& own, const RunRecords& run, const Expectation& expectation);
 
+// The same of a record, and that the CPU load had the good unit's number of cores.
+std::vector<Reason> expected_of(const Record& record, const Result& own, const RunRecords& run,
+                                const Expectation& expectation);
+
 // Of the run as a whole: the GPUs, the driver, the samples, and the time that the good unit was tested for.
 void add_expected(const RunRecords& run, const Expectation& expectation, Checks& checks);
 
@@ -57,6 +61,11 @@ inline constexpr double shortest_full_load = 5;
 
 // Of a burn-in's sample that did not fail: that it was not waived, and lasted about as long as it was asked to.
 void judge_load(const Record& record, const RunRecords& run, Check& check);
+
+bool is_far_too_short(double seconds, double asked_seconds);  // for a load
+
+// That every core worked throughout, and gave right results. It names the cores even if the load crashed or hung.
+void judge_cpu_load(const Record& record, Check& check);
 
 // For each GPU of a burn-in that has others of its kind, whether it kept up with them.
 std::vector<Check> like_gpu_checks(const RunRecords& run);

@@ -175,6 +175,19 @@ std::vector<Reason> expected_of(const Result& own, const RunRecords& run, const 
   return reasons;
 }
 
+std::vector<Reason> expected_of(const Record& record, const Result& own, const RunRecords& run,
+                                const Expectation& expectation) {
+  std::vector<Reason> reasons = expected_of(own, run, expectation);
+  const GoodResult* good = good_result(expectation, own);
+  if (good == nullptr || good->cores == 0) return reasons;
+  reasons.push_back(
+      at_least("expect_cores", record.cores.size() >= good->cores,
+               fmt::format("it loaded {} of the {} CPU cores that {} loaded", record.cores.size(), good->cores,
+                           expectation.name),
+               "A low power mode, taskset or a container can take cores away: compare 'nproc' on the two units."));
+  return reasons;
+}
+
 void add_expected(const RunRecords& run, const Expectation& expectation, Checks& checks) {
   add_hardware(run, expectation, checks);
   add_samples(run, expectation, checks);
@@ -186,6 +199,7 @@ void add_expected(const RunRecords& run, const Expectation& expectation, Checks&
   add_option(options.duration || options.repeat.value_or(1) >= expectation.repeat,
              fmt::format("--repeat {}", expectation.repeat));
   add_option(!expectation.has_foreign_args || !options.selection.foreign_args.empty(), "--foreign-args");
+  if (good_result(expectation, {cpu_load_check}) != nullptr) add_option(options.cpu_load.value_or(false), "--cpu");
   if (expectation.duration == 0) return;
   // The first is what was asked for, and the second what it came to. Starting up takes a varying second or two.
   const double asked = options.asked_seconds();

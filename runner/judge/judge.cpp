@@ -73,6 +73,7 @@ Check check_of(const Record& record, const RunRecords& run, const Demands& deman
     return check;
   }
   add({own.status == Status::failed ? Reason::unmet("result", own) : Reason::met("result")});
+  if (own.sample == cpu_load_check) judge_cpu_load(record, check);
   if (own.status == Status::failed) return check;
 
   add(machine_reasons(record, own, run));
@@ -83,7 +84,7 @@ Check check_of(const Record& record, const RunRecords& run, const Demands& deman
   }
   if (own.status == Status::passed && record.sag) judge_sag(*record.sag, run.options.speed_tolerance, check);
   if (run.options.burn_seconds && !is_check_name(own.sample)) judge_load(record, run, check);
-  for (const Expectation& expectation : demands.expectations) add(expected_of(own, run, expectation));
+  for (const Expectation& expectation : demands.expectations) add(expected_of(record, own, run, expectation));
   if (own.status == Status::passed && record.measurement > 1) {
     check.note = fmt::format("It was too slow at first, and this is measurement {}.", record.measurement);
   }

@@ -47,6 +47,10 @@ void compare_with_like(const Result& load, double usual, double tolerance, Check
 
 }  // namespace
 
+bool is_far_too_short(double seconds, double asked_seconds) {
+  return seconds < asked_seconds / 2 && seconds < asked_seconds - seconds_a_load_may_lack;
+}
+
 void judge_load(const Record& record, const RunRecords& run, Check& check) {
   const Result& own = check.if_met;
   if (own.status == Status::waived) {
@@ -55,7 +59,7 @@ void judge_load(const Record& record, const RunRecords& run, Check& check) {
     return;
   }
   const double asked = record.asked_seconds;
-  if (own.seconds < asked / 2 && own.seconds < asked - seconds_a_load_may_lack) {
+  if (is_far_too_short(own.seconds, asked)) {
     check.reasons.push_back(Reason::unmet(
         "load", Cause::missing, fmt::format("it ended after {:.1f} s, and was to last {:g} s", own.seconds, asked),
         "A load must keep the GPU busy for as long as its option --seconds says."));

@@ -33,6 +33,7 @@ struct GoodResult {
   double lanes = 0;                       // of the PCIe link under load
   std::size_t nvlinks = 0;                // that were up
   std::vector<std::string> sensors = {};  // that this check watched
+  std::size_t cores = 0;                  // that the CPU load ran on
 };
 
 // One --expect: a board's profile, or a good unit's report.

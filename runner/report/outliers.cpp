@@ -30,7 +30,8 @@ Figure figure_on(const Report& report, int device, const std::string& whole_name
   const Machine& machine = report.machine;
   const std::string name = shortened(whole_name, longest_name), unit = shortened(metric.unit, longest_name);
   const std::string gpu = gpu_name(machine, device);
-  const std::string peers = join({gpu, name, unit, machine.emulating, machine.platform.power_mode}, "\n");
+  const char* cpu = report.options.cpu_load.value_or(false) ? "loaded" : "idle";  // It adds heat, and takes power.
+  const std::string peers = join({gpu, name, unit, machine.emulating, machine.platform.power_mode, cpu}, "\n");
   return {name, unit, gpu, peers, place_text(report, name, device), metric.value};
 }
 

@@ -15,6 +15,12 @@ std::string own_toolkit_text() {
   return SHAKEDOWN_TOOLKIT_VERSION == 0 ? no_toolkit : version_text(SHAKEDOWN_TOOLKIT_VERSION);
 }
 
+double busy_share(const std::vector<CoreWork>& cores, double seconds) {
+  double busy = 0;
+  for (const CoreWork& work : cores) busy += work.busy_seconds;
+  return busy > 0 && seconds > 0 ? std::min(busy / seconds / static_cast<double>(cores.size()), 1.0) : 0;
+}
+
 std::size_t& Tally::count_for(const Verdict& verdict) {
   if (verdict.status == Status::failed) return verdict.is_known_failure() ? known_failures : failed;
   return verdict.status == Status::passed ? passed : waived;
@@ -35,6 +41,13 @@ std::vector<int> RunRecords::devices() const {
   std::vector<int> all(std::max<std::size_t>(machine.devices.size(), 1));
   std::iota(all.begin(), all.end(), 0);
   return all;
+}
+
+bool RunRecords::tests_an_integrated_gpu() const {
+  const std::vector<int> tested = devices();
+  return std::any_of(tested.begin(), tested.end(), [&](std::size_t device) {
+    return device < machine.devices.size() && machine.devices[device].flag(Attribute::integrated);
+  });
 }
 
 int RunRecords::toolkit_version() const {

@@ -44,6 +44,17 @@ struct Sag {
   double percent() const { return level > 0 ? 100 * (1 - slowest / level) : 0; }
 };
 
+// What one CPU core did in a burn-in's CPU load.
+struct CoreWork {
+  int core = 0;  // as Linux numbers them
+  std::size_t rounds = 0;
+  std::size_t wrong_rounds = 0;
+  double busy_seconds = 0;
+  double longest_pause = 0;  // in seconds, in which it finished no round
+};
+
+double busy_share(const std::vector<CoreWork>& cores, double seconds);  // of all their time, from 0 to 1
+
 // One run of one program on one GPU.
 struct Record {
   // What the program reported, under the runner's names for the sample, the GPU and the attempt, and with its log.
@@ -57,6 +68,7 @@ struct Record {
   std::optional<Sag> sag = {};
   double asked_seconds = 0;                   // that a burn-in's load was to last
   std::optional<Verdict> saved_verdict = {};  // Only in a report that was read.
+  std::vector<CoreWork> cores = {};           // of the CPU load
 };
 
 // What a burn-in reads only before and after its load.
@@ -114,6 +126,7 @@ struct RunRecords {
   const SampleDescription* sample(const std::string& name) const;
   // The GPUs that are tested. With none, each sample still runs once, to give its own verdict.
   std::vector<int> devices() const;
+  bool tests_an_integrated_gpu() const;
   int toolkit_version() const;     // as CUDA numbers versions, or 0 if there was none
   std::string build_text() const;  // as "Shakedown 0.2.0, built with CUDA 13.0"
 };

@@ -9,6 +9,7 @@
 namespace shakedown {
 
 inline const std::string like_gpus_check = check_name("like GPUs");  // It takes several GPUs to repeat it.
+inline const std::string cpu_load_check = check_name("CPU load");
 
 struct Report : RunRecords {
   Demands demands;

@@ -44,6 +44,7 @@ struct RunOptions {
   std::vector<std::string> required;
   std::map<std::string, std::size_t> sample_options;  // by name, for the samples that have them
   std::optional<double> burn_seconds;                 // of a burn-in, which runs each sample once
+  std::optional<bool> cpu_load;  // of a burn-in. Unless the user chose, it is empty until the GPUs are known
 
   double timeout_seconds() const { return timeout.value_or(bench || selection.foreign ? 600 : 120); }
   bool needs_a_gpu() const { return require_gpu || !required.empty(); }

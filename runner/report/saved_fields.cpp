@@ -48,6 +48,7 @@ void fields(Fields& field, RunOptions& options) {
   field("require", options.required);
   field("sample_options", options.sample_options);
   field("burn_duration", options.burn_seconds);
+  field("cpu_load", options.cpu_load);
   double timeout = options.timeout_seconds();
   field("timeout", timeout);
   if (!field.is_reading()) return;
@@ -209,6 +210,7 @@ void fields(Fields& field, GoodResult& good) {
   field("lanes", good.lanes, Saved::if_set);
   field("nvlinks", good.nvlinks, Saved::if_set);
   field("sensors", good.sensors, Saved::if_set);
+  field("cores", good.cores, Saved::if_set);
 }
 
 void fields(Fields& field, Expectation& expectation) {
@@ -249,6 +251,14 @@ void fields(Fields& field, Sag& sag) {
   field("seconds", sag.seconds);
 }
 
+void fields(Fields& field, CoreWork& work) {
+  field("core", work.core, Saved::required);
+  field("rounds", work.rounds);
+  field("wrong_rounds", work.wrong_rounds);
+  field("busy_seconds", work.busy_seconds);
+  field("longest_pause", work.longest_pause);
+}
+
 void fields(Fields& field, Record& record) {
   field("ending", record.ending);
   Fields reported = field.object("reported");
@@ -259,6 +269,7 @@ void fields(Fields& field, Record& record) {
   field("observation", record.observation, Saved::if_set);
   field("sag", record.sag, Saved::if_set);
   field("asked_seconds", record.asked_seconds, Saved::if_set);
+  field("cores", record.cores, Saved::if_set);
 }
 
 void fields(Fields& field, Reason& reason) {

@@ -46,6 +46,7 @@ std::vector<GoodResult> good_results(const Report& good) {
     if (tested != nullptr && good.options.burn_seconds) one.memory_tested = tested->value;
     if (first.sample == link_check) one.lanes = lanes_under_load(good.history, first.device).value_or(0);
     if (first.sample == nvlink_check) one.nvlinks = nvlinks_up(good, first.device);
+    if (first.record) one.cores = good.records[*first.record].cores.size();
     one.sensors = watched_sensors(good.history, first.sample, first.device);
   }
   std::vector<GoodResult> results;

@@ -80,6 +80,51 @@ TEST_F(BurnVerdict, TheGoodUnitsSensorsAndLinksAreDemanded) {
   EXPECT_THAT(failures_on("megahertz=1500", "", expect), ElementsAre("(NVLink)@0 unexpected_waiver"));
 }
 
+TEST_F(BurnVerdict, TheCpuIsLoadedWhereTheGpuIsIntegratedOrOnRequest) {
+  const auto loads_cpu = [&](const std::string& gpu, const Words& arguments) {
+    EXPECT_THAT(failures_on(gpu, "", arguments), ElementsAre());
+    const bool loaded = verdicts()["(CPU load)"] == "passed";
+    EXPECT_EQ(report()["options"]["cpu_load"], loaded);
+    return loaded;
+  };
+  EXPECT_FALSE(loads_cpu("", {}));
+  EXPECT_TRUE(loads_cpu("", {"--cpu"}));
+  EXPECT_TRUE(loads_cpu("18=1", {}));
+  EXPECT_FALSE(loads_cpu("18=1", {"--no-cpu"}));
+  EXPECT_EQ(run(burn({"--cpu", "--no-cpu"})).code, exit_usage);
+}
+
+TEST_F(BurnVerdict, ACpuLoadThatEndsEarlyFails) {
+  // It finds the load among the children of this runner's wardens.
+  add_load("burnIn", R"sh(parent() { sed -n 's/^PPid:\s*//p' /proc/$1/status; }
+while speed 100; do
+  for pid in $(grep -lsx shakedown-cpu /proc/[0-9]*/comm | cut -d/ -f3); do
+    [ "$(parent "$(parent $pid)")" = "$(parent $PPID)" ] && kill -$(cat signal) $pid && finish 100
+  done
+done)sh");
+  write("signal", "0");
+  EXPECT_THAT(failures({"--cpu"}), ElementsAre());
+  write("signal", "TERM");
+  EXPECT_THAT(failures({"--cpu"}), ElementsAre("(CPU load)@0 crash"));
+}
+
+TEST_F(BurnVerdict, TheGoodUnitsCpuLoadIsDemanded) {
+  ASSERT_THAT(failures(), ElementsAre());
+  write("idle.json", read("report.json"));
+  ASSERT_THAT(failures({"--cpu", "--expect", "idle.json"}), ElementsAre());
+  Json good = report();
+  write("good.json", good.dump());
+  EXPECT_THAT(failures({"--cpu", "--expect", "good.json"}), ElementsAre());
+  EXPECT_THAT(failures({"--expect", "good.json"}), ElementsAre("(expect options)@0 missing"));
+  EXPECT_EQ(run({runner, "report", "idle.json", "--expect", "good.json"}).code, exit_failed);
+
+  for (Json& result : good["results"]) {
+    if (result["sample"] == "(CPU load)") result["record"]["cores"].push_back({{"core", 9000}, {"rounds", 16}});
+  }
+  write("good.json", good.dump());
+  EXPECT_THAT(failures({"--cpu", "--expect", "good.json"}), ElementsAre("(CPU load)@0 missing"));
+}
+
 TEST_F(BurnVerdict, UnderMigTheParentsSensorsAreRead) {
   EXPECT_THAT(failures_on("mig=1 migInstance=1 serial=165"), ElementsAre());
   EXPECT_EQ(last_reading("power"), 690);
