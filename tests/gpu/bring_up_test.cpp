@@ -93,6 +93,21 @@ TEST_F(BurnUnderEmulation, OneFlippedBitFailsEachTestAtTheRightPlace) {
   EXPECT_THAT(after_flip("2:1000:3", "burnIn").message, HasSubstr("(offset 1000 in its allocation)"));
 }
 
+TEST_F(BurnUnderEmulation, TheMemoryTestGoesOnAfterALateRefusalAndNotAfterAnEarlyOne) {
+  // This Linux always calls 7 GiB available, and the emulated driver grants only what the reserve leaves of 7.4 GiB.
+  write("root/proc/meminfo", "MemTotal: 7789568 kB\nMemAvailable: 7340032 kB\n");
+  const auto with_reserve = [&](const std::string& reserve) -> Result {
+    std::filesystem::remove(path("result.json"));
+    run({runner, "exec", "--as", "jetson-orin-nano", "--reserve", reserve, "--", "env",
+         "SHAKEDOWN_SYSROOT=" + path("root"), sample_path("memoryTest"), "--memory", "99", "--json", "result.json"});
+    return read_json("result.json");
+  };
+  const Result late = with_reserve("2GiB");
+  ASSERT_EQ(late.status, Status::passed) << late.message;
+  EXPECT_THAT(late.metric("memory tested")->value, AllOf(testing::Gt(3584), testing::Lt(5632)));
+  EXPECT_EQ(with_reserve("5GiB").cause, Cause::out_of_memory);
+}
+
 TEST_F(BurnUnderEmulation, AnOrinNanoPassesAndLinuxKeepsItsReserve) {
   const Completed completed =
       run({runner, "burn", "--as", "jetson-orin-nano", "--device", "0", "--duration", "2", "--json", "report.json"});
