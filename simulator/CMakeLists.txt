@@ -29,3 +29,5 @@ shakedown_simulator_layer(runtime -O1)
 shakedown_simulator_layer(ptx -O1)
 shakedown_simulator_layer(machine -O1)
 shakedown_simulator_layer(support -O1)
+
+add_subdirectory(compiler)
