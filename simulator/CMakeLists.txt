@@ -22,7 +22,7 @@ add_library(shakedown_simulator SHARED)
 set_target_properties(shakedown_simulator PROPERTIES LINKER_LANGUAGE CXX LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 target_link_libraries(shakedown_simulator PRIVATE ${CMAKE_DL_LIBS})
 
-shakedown_simulator_layer(scalar -O3 -fno-math-errno)
+shakedown_simulator_layer(scalar -O3 -fno-math-errno -fno-trapping-math)
 shakedown_simulator_layer(engine -O3)
 shakedown_simulator_layer(checks -O2)
 shakedown_simulator_layer(runtime -O1)
