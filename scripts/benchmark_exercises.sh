@@ -8,6 +8,8 @@ source "$root/scripts/packages.sh"
 source "$root/scripts/wheels.sh"
 # shellcheck source=scripts/toolkit.sh
 source "$root/scripts/toolkit.sh"
+# shellcheck source=scripts/simulator.sh
+source "$root/scripts/simulator.sh"
 # shellcheck source=scripts/exercises.sh
 source "$root/scripts/exercises.sh"
 

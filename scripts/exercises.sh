@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# ./quickstart exercise: lists, builds and marks the exercises. It builds on packages.sh and toolkit.sh.
+# ./quickstart exercise: lists, builds and marks the exercises. It builds on packages.sh, toolkit.sh and simulator.sh.
 : "${root:?}"
 
 exercise_builds=$root/build/exercises
@@ -69,29 +69,6 @@ choose_exercise_nvcc() {
   exercise_nvcc=("$nvcc" -std=c++17 -O2 -lineinfo -Wno-deprecated-gpu-targets)
   # With no GPU, or one that is newer than nvcc, the default architecture serves: it includes PTX.
   if grep -qx "sm_${oldest_gpu:-}" < <("$nvcc" --list-gpu-code); then exercise_nvcc+=("-arch=sm_$oldest_gpu"); fi
-}
-
-# Whether a sample would be waived here for want of a GPU. The samples' own code decides that, since a GPU whose driver
-# is missing or broken must fail. That code formats no text, so three lines stand in for fmt, which may not be installed.
-may_go_without_gpu() {
-  local folder=$exercise_builds/find_gpu core=$root/common/core
-  [[ -z ${oldest_gpu:-} ]] || return 1
-  if [[ ! $folder/find_gpu -nt $core/src/platform.cpp ]]; then
-    mkdir -p "$folder/fmt"
-    cat >"$folder/fmt/format.h" <<'CODE'
-#include <string>
-namespace fmt { template <class...> struct format_string; }
-namespace fmt { template <class... Values> std::string format(Values...); }
-CODE
-    g++ -std=c++17 -I"$folder" -I"$core/include" -o "$folder/find_gpu" "$core"/src/{platform,text}.cpp -x c++ - <<'CODE' || return
-#include <shakedown/platform.hpp>
-int main() {
-  const shakedown::Platform platform = shakedown::read_platform();
-  return shakedown::environment_requires_gpu() || (sign_of_a_gpu(platform) && !gpus_hidden_on_purpose(platform));
-}
-CODE
-  fi
-  "$folder/find_gpu"
 }
 
 # mark_exercise SOURCE PROGRAM: sets exercise_mark, and returns the exit status that samples/marking.hpp defines, or 77.

@@ -105,13 +105,17 @@ install_vulkan_header() {
     say "To run the sample vulkanSharedBuffer, install libvulkan-dev, and build again."
 }
 
-install_dependencies() {
-  local tools=() libraries=() pair
+install_build_tools() {
+  local tools=()
   has g++ || tools+=(g++)
   has cmake || tools+=(cmake)
   has ninja || has make || tools+=(ninja-build)
   if ((${#tools[@]} > 0)); then apt_install "${tools[@]}" || die "Please install: ${tools[*]}"; fi
+}
 
+install_dependencies() {
+  local libraries=() pair
+  install_build_tools
   for pair in fmt/format.h:libfmt-dev cxxopts.hpp:libcxxopts-dev nlohmann/json.hpp:nlohmann-json3-dev \
     rapidjson/encodedstream.h:rapidjson-dev gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
     find_header "${pair%:*}" >/dev/null || libraries+=("${pair#*:}")
