@@ -22,6 +22,7 @@ enum class FindingKind {
   assertion,
   trap,
   not_simulated,
+  refused_launch,  // whose error the program never read
 };
 
 // The word in brackets that starts a finding's first line, as in "out-of-bounds".

@@ -1,0 +1,80 @@
+#include "runtime/errors.hpp"
+
+#include <utility>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace shakedown::sim::runtime {
+namespace {
+
+struct RefusedLaunch {
+  std::string kernel, reason;
+  cudaError_t error = cudaSuccess;
+  HostSite site;
+  bool unread = false;
+};
+
+thread_local cudaError_t last_error = cudaSuccess;
+// A thread's record outlives the thread, so that it can be reported at the program's end.
+thread_local RefusedLaunch* own_refusal = nullptr;
+
+cudaError_t read_last_error() {
+  if (Lock::held_by_this_thread()) return last_error;
+  const Lock lock;
+  if (own_refusal != nullptr) own_refusal->unread = false;
+  const cudaError_t sticky = sticky_error();
+  return sticky != cudaSuccess ? sticky : last_error;
+}
+
+struct ErrorText {
+  cudaError_t error;
+  const char *name, *description;
+};
+
+ErrorText text_of(cudaError_t error) {
+  static constexpr ErrorText texts[] = {
+#define SHAKEDOWN_CUDA_ERROR(name, number, text) {name, #name, text},
+#include "include/shakedown_sim/errors.def"
+#undef SHAKEDOWN_CUDA_ERROR
+  };
+  for (const ErrorText& text : texts) {
+    if (text.error == error) return text;
+  }
+  return {error, "unrecognized error code", "unrecognized error code"};
+}
+
+}  // namespace
+
+void set_last_error(cudaError_t error) { last_error = error; }
+
+void note_refused_launch(const std::string& kernel, cudaError_t error, const std::string& reason) {
+  if (own_refusal == nullptr) own_refusal = lasting<std::vector<RefusedLaunch*>>().emplace_back(new RefusedLaunch());
+  if (!own_refusal->unread) *own_refusal = {kernel, reason, error, current_call().site, true};
+}
+
+void report_unread_refusals() {
+  for (const RefusedLaunch* launch : lasting<std::vector<RefusedLaunch*>>()) {
+    if (!launch->unread) continue;
+    machine().report(FindingKind::refused_launch,
+                     format("The kernel %s never ran, and the program never called cudaGetLastError to find out.\n"
+                            "  Its launch at %s was refused with %s: %s.",
+                            launch->kernel.c_str(), launch->site.text().c_str(), text_of(launch->error).name,
+                            launch->reason.c_str()));
+  }
+}
+
+}  // namespace shakedown::sim::runtime
+
+using namespace shakedown::sim::runtime;
+
+cudaError_t cudaPeekAtLastError() { return read_last_error(); }
+
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = read_last_error();
+  set_last_error(cudaSuccess);
+  return error;
+}
+
+const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return text_of(error).description; }

@@ -1,0 +1,16 @@
+// Each thread's last error, and the refused launches that the program never asked about.
+#pragma once
+
+#include <string>
+
+#include "runtime/call.hpp"
+
+namespace shakedown::sim::runtime {
+
+void set_last_error(cudaError_t error);
+
+// <<<...>>> returns no status, so its refusal stays on record until the same thread reads its last error.
+void note_refused_launch(const std::string& kernel, cudaError_t error, const std::string& reason);
+void report_unread_refusals();
+
+}  // namespace shakedown::sim::runtime

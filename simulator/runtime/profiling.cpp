@@ -1,0 +1,31 @@
+// The simulator's own counts, and the calls that steer a profiler.
+#include "include/cuda_profiler_api.h"
+#include "include/shakedown_simulator.h"
+#include "runtime/queue.hpp"
+
+using namespace shakedown::sim::runtime;
+
+// After a finding these do nothing, and the program's next call gives the error.
+[[gnu::visibility("default")]] void shakedown::simulator::start_counting() {
+  api_call(__func__, [] {
+    wait_for_everything();
+    machine().start_counting();
+  });
+}
+
+[[gnu::visibility("default")]] shakedown::simulator::Counts shakedown::simulator::stop_counting() {
+  Counts counts;
+  api_call(__func__, [&] {
+    wait_for_everything();
+    counts = machine().stop_counting();
+  });
+  return counts;
+}
+
+cudaError_t cudaProfilerStart() {
+  return api_call(__func__, [] {});
+}
+
+cudaError_t cudaProfilerStop() {
+  return api_call(__func__, [] {});
+}
