@@ -50,3 +50,14 @@ using ::printf;
 
 // A table of virtual functions names this in place of a pure one.
 extern "C" __device__ __attribute__((weak, nodebug)) inline void __cxa_pure_virtual() { asm volatile("trap;"); }
+
+namespace __shakedown {
+
+// Ends the kernel for breaking a rule of one of our headers, in a way that a real GPU leaves undefined.
+SHAKEDOWN_DEVICE void require(bool holds, const char* rule) {
+  if (holds) return;
+  printf("shakedown: %s\n", rule);
+  asm volatile("trap;" ::: "memory");
+}
+
+}  // namespace __shakedown

@@ -3,6 +3,12 @@
 
 #include "qualifiers.h"
 
+namespace __shakedown {
+
+SHAKEDOWN_DEVICE unsigned lane() { return __nvvm_read_ptx_sreg_laneid(); }
+
+}  // namespace __shakedown
+
 SHAKEDOWN_DEVICE unsigned __activemask() {
   unsigned mask;
   asm volatile("activemask.b32 %0;" : "=r"(mask));
