@@ -42,7 +42,10 @@ compile_device() {
   # The host's pass reads the same source, and gives its warnings.
   read_source --cuda-device-only "${ptx_version[@]}" "${level[@]}" -Xclang -disable-llvm-passes -gline-directives-only \
     "${device_flags[@]}" -w -S -emit-llvm "$1" -o "$work/source.ll"
-  LIBRARY_HEADERS=$home/ awk -v inline_all="$((!optimize_device))" -v relaxed_constexpr="$relaxed_constexpr" \
+  # cuda::std is the host's library under another name, so where it is in use the two can't be told apart.
+  local relaxed=$relaxed_constexpr
+  ! grep -q /std_namespace.h "$work/headers" || relaxed=1
+  SOURCE=$1 LIBRARY_HEADERS=$home/ awk -v inline_all="$((!optimize_device))" -v relaxed_constexpr="$relaxed" \
     -f "$home/prepare_ir.awk" "$work/source.ll" "$work/source.ll" >"$work/prepared.ll"
   if [[ $optimize_device ]]; then
     run_on_ir -O2 "$work/prepared.ll" -o "$work/device.ptx"
@@ -50,11 +53,12 @@ compile_device() {
     run_on_ir -O0 -emit-llvm "$work/prepared.ll" -o "$work/inlined.ll"
     run_on_ir -O1 -Xclang -disable-llvm-passes -mllvm -disable-machine-sink "$work/inlined.ll" -o "$work/device.ptx"
   fi
+  SOURCE=$1 awk -v relocatable="$relocatable" -f "$home/check_ptx.awk" "$work/device.ptx"
 }
 
 # Findings name host lines too, which they read from DWARF 4.
 compile() {
-  local flags=(-gdwarf-4 -gline-tables-only "${host_flags[@]}" "${dependency_flags[@]}")
+  local flags=(-fPIE -gdwarf-4 -gline-tables-only "${host_flags[@]}" "${dependency_flags[@]}")
   if [[ $language == cuda ]]; then
     compile_device "$1"
     printf '\0' >>"$work/device.ptx"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2154
 # Reads nvcc's command line into the variables below.
 
 goal=program # or object, ptx, preprocess, dependencies, archive, device_link, run or version
@@ -20,6 +20,9 @@ device_flags=()
 dependency_flags=()
 run_arguments=()
 
+options_depth=0
+unfinished_host_flag='' # one whose value is the next word
+
 usage() {
   cat <<'END'
 Usage: shakedown-cc [nvcc's flags] FILE...
@@ -36,6 +39,7 @@ Accepted, with no effect:
                and the like. The simulated GPU has compute capability 8.0, and findings always name lines.
 
   --optimize-device-code  Optimize device code fully. It runs faster, but the optimizer may remove a mistake.
+  --print-toolchain-file  Print the file to give to cmake --toolchain.
   -v, --verbose           Print each command.
   -V, --version           Print the version of CUDA that is simulated, and the clang in use.
 
@@ -125,16 +129,24 @@ read_options_file() {
   parse_options "${words[@]}"
   options_depth=$((options_depth - 1))
 }
-options_depth=0
 
 # A flag for the host's compiler. Those that change what a source means must reach the device's pass too.
 add_host_flag() {
+  if [[ $unfinished_host_flag ]]; then
+    apply_value "$unfinished_host_flag" "$1"
+    unfinished_host_flag=''
+    return
+  fi
   case $1 in
+    -[IDU] | -isystem | -include) unfinished_host_flag=$1 ;;
     -I?*) apply_value -I "${1#-I}" ;;
     -std=*) standard=${1#*=} ;;
-    -[DU]?* | -f?(no-)@(exceptions|rtti|signed-char|unsigned-char) | -stdlib=* | --sysroot=* | --gcc-*) source_flags+=("$1") ;;&
+    -[DU]?*) source_flags+=("$1") ;;
+    -f?(no-)@(exceptions|rtti|signed-char|unsigned-char) | -stdlib=* | --sysroot=* | --gcc-*)
+      source_flags+=("$1")
+      host_flags+=("$1")
+      ;;
     -Wl,*) inputs+=("$1") ;;
-    -I?* | -std=* | -[DU]?*) ;;
     *) host_flags+=("$1") ;;
   esac
 }
@@ -222,6 +234,7 @@ apply_switch() {
     -link) goal=program ;;
     -V) goal=version ;;
     -h) usage && exit 0 ;;
+    -print-toolchain-file) echo "$home/toolchain.cmake" && exit 0 ;;
     -v) verbose=1 ;;
     -shared) inputs+=(-shared) ;;
     -MD | -MMD | -MP) dependency_flags+=("$1") ;;

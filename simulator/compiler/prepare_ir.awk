@@ -2,6 +2,7 @@
 #   - A copy of an aligned struct, such as a float4, becomes 16-byte accesses, as with nvcc. LLVM makes 8-byte ones.
 #   - Functions of library headers lose their lines, so that once inlined they have the line of the user's call.
 #   - With inline_all, every function is inlined that can be, unless it is declared __noinline__.
+#   - Without relaxed_constexpr, a kernel may not call std::max and its like, as with nvcc.
 
 # The first piece of this line that matches `pattern`, less its first `skip` characters.
 function find(pattern, skip) {
@@ -23,6 +24,8 @@ function learn(    path) {
     if (is_library_header(path)) library_files[$1] = 1
   } else if ($0 ~ /^![0-9]+ = distinct !DISubprogram\(/) {
     file_of[$1] = find(" file: ![0-9]+", 7)
+  } else if ($0 ~ /^![0-9]+ = !DILocation\(/) {
+    line_of[$1] = find("line: [0-9]+", 6)
   } else if ($0 ~ /^![0-9]+ = !\{.*!"kernel", i32 1/) {
     annotated_kernels[find("@[^,]+", 1)] = 1
   } else if ($0 ~ /^attributes .* noinline /) {
@@ -32,6 +35,7 @@ function learn(    path) {
 
 function start_function(    attributes) {
   in_library = !is_kernel() && file_of[find("!dbg ![0-9]+", 5)] in library_files
+  in_user_kernel = is_kernel() && !(file_of[find("!dbg ![0-9]+", 5)] in library_files)
   attributes = find(" #[0-9]+", 1)
   if (inline_all && !is_kernel() && !(attributes in never_inlined)) sub(/ #[0-9]+/, " alwaysinline&")
 }
@@ -66,9 +70,17 @@ function piece_address(role, base, offset, typed,    name) {
   return "<4 x i32>* " name
 }
 
+function refuse_host_call() {
+  print "shakedown-cc: error: " ENVIRON["SOURCE"] ": on line " line_of[find("!dbg ![0-9]+", 5)] ", a kernel calls " \
+    "std::min, std::max, std::clamp or std::numeric_limits, which are host functions. As with nvcc, call CUDA's own " \
+    "min and max, or allow it with --expt-relaxed-constexpr." > "/dev/stderr"
+  exit 1
+}
+
 NR == FNR { learn(); next }
 /^define / { start_function() }
 in_library { gsub(/,? !dbg ![0-9]+/, "") }
-/^}/ { in_library = 0 }
+/^}/ { in_library = in_user_kernel = 0 }
+in_user_kernel && !relaxed_constexpr && /call .*@(_ZSt3(min|max)I|_ZSt5clampI|_ZNSt14numeric_limitsI)/ { refuse_host_call() }
 /^  call void @llvm\.memcpy\./ && widen_copy() { next }
 { print }

@@ -58,7 +58,7 @@ SHAKEDOWN_DEVICE void fence(int order) {
   }                                                                                                        \
   template <cuda::thread_scope scope>                                                                      \
   SHAKEDOWN_DEVICE void store(T* address, T value, int order) {                                            \
-    SHAKEDOWN_ACCESS("st", ".release", type " [%0], %1;", ::"l"(address), constraint(Register{value}))     \
+    SHAKEDOWN_ACCESS("st", ".release", type " [%0], %1;", ::"l"(address), constraint(static_cast<Register>(value)))     \
   }
 
 SHAKEDOWN_LOAD_AND_STORE(unsigned char, unsigned short, ".u8", "h")

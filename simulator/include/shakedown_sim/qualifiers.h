@@ -46,3 +46,18 @@
 #else
 #define SHAKEDOWN_HOST_DEVICE __inline__ __attribute__((always_inline))
 #endif
+
+// nvcc takes "__shared__ alignas(16) float tile[4]", but older clangs take no alignas after a GNU attribute.
+#if defined(__CUDA__) && __clang_major__ < 17
+namespace __shakedown {
+template <class T>
+constexpr unsigned long alignment() {
+  return alignof(T);
+}
+template <unsigned long bytes>
+constexpr unsigned long alignment() {
+  return bytes > 0 ? bytes : 1;
+}
+}  // namespace __shakedown
+#define alignas(...) __attribute__((aligned(::__shakedown::alignment<__VA_ARGS__>())))
+#endif
