@@ -25,6 +25,7 @@
 #include "shakedown_sim/builtin_variables.h"
 #include "shakedown_sim/c_library.h"
 #include "shakedown_sim/cache_hints.h"
+#include "shakedown_sim/device_launch.h"
 #include "shakedown_sim/synchronization.h"
 #include "shakedown_sim/warp.h"
 #endif
