@@ -8,6 +8,7 @@
 
 // The maths come before any header of the C++ library, which must see the device's overloads.
 #ifdef __CUDA__
+#include "shakedown_sim/managed_variables.h"
 #include "shakedown_sim/math.h"
 #endif
 
