@@ -192,6 +192,15 @@ cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t stream, cudaGraph_t graph
                                           enum cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus* status);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus* status,
+                                     unsigned long long* id SHAKEDOWN_OR(nullptr),
+                                     cudaGraph_t* graph SHAKEDOWN_OR(nullptr),
+                                     const cudaGraphNode_t** after SHAKEDOWN_OR(nullptr),
+                                     const cudaGraphEdgeData** edges SHAKEDOWN_OR(nullptr),
+                                     size_t* count SHAKEDOWN_OR(nullptr));
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* after,
+                                                const cudaGraphEdgeData* edges, size_t count,
+                                                unsigned flags SHAKEDOWN_OR(0));
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode* mode);
 
 // Building and reading graphs. A new node waits for the `count` nodes in `after`.

@@ -25,6 +25,12 @@ Capture* capture_that_blocks_legacy_stream(int gpu) {
   return nullptr;
 }
 
+cudaStreamCaptureStatus capture_status(const Stream& stream) {
+  require(!stream.legacy || capture_that_blocks_legacy_stream(stream.gpu) == nullptr, cudaErrorStreamCaptureImplicit);
+  if (stream.capture == nullptr) return cudaStreamCaptureStatusNone;
+  return stream.capture->valid ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusInvalidated;
+}
+
 void add_to_capture(Stream& stream, const std::shared_ptr<Capture>& capture) {
   stream.capture = capture;
   capture->streams.push_back(stream.shared_from_this());
@@ -35,6 +41,8 @@ Capture& begin_capture(Stream& stream, cudaStreamCaptureMode mode) {
   require(!stream.legacy, cudaErrorStreamCaptureUnsupported);
   require(stream.capture == nullptr, cudaErrorIllegalState);
   const auto& capture = lasting<Captures>().emplace_back(std::make_shared<Capture>());
+  static unsigned long long last_id = 0;
+  capture->id = ++last_id;
   capture->mode = mode;
   add_to_capture(stream, capture);
   return *capture;
@@ -172,12 +180,36 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+  return api_call(__func__, [&] { given(status) = capture_status(*stream_of(stream)); });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                     cudaGraph_t* graph, const cudaGraphNode_t** after, const cudaGraphEdgeData** edges,
+                                     size_t* count) {
   return api_call(__func__, [&] {
     const StreamPtr asked = stream_of(stream);
-    require(!asked->legacy || capture_that_blocks_legacy_stream(asked->gpu) == nullptr, cudaErrorStreamCaptureImplicit);
-    given(status) = cudaStreamCaptureStatusNone;
-    if (asked->capture == nullptr) return;
-    *status = asked->capture->valid ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusInvalidated;
+    given(status) = capture_status(*asked);
+    if (*status != cudaStreamCaptureStatusActive) return;
+    if (id != nullptr) *id = asked->capture->id;
+    if (graph != nullptr) *graph = asked->capture->graph;
+    if (after != nullptr) *after = asked->frontier.data();
+    if (count != nullptr) *count = asked->frontier.size();
+    asked->frontier_edges.resize(asked->frontier.size());
+    if (edges != nullptr) *edges = asked->frontier_edges.data();
+  });
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* after,
+                                                const cudaGraphEdgeData* edges, size_t count, unsigned flags) {
+  return api_call(__func__, [&] {
+    const StreamPtr target = stream_of(stream);
+    require(target->capture != nullptr, cudaErrorIllegalState);
+    require(flags <= cudaStreamSetCaptureDependencies);
+    require_plain_edges(edges, count);
+    graph_of(target->capture->graph)->indices_of(after, count);
+    const CapturePoint point{target->capture, {after, after + count}};
+    if (flags == cudaStreamSetCaptureDependencies) target->frontier.clear();
+    join_capture(*target, point);
   });
 }
 

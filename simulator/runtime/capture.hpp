@@ -11,6 +11,7 @@
 namespace shakedown::sim::runtime {
 
 struct Capture {
+  unsigned long long id = 0;
   cudaGraph_t graph = nullptr;
   bool owns_graph = true;
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;

@@ -21,8 +21,9 @@ struct Stream : Object, std::enable_shared_from_this<Stream> {
   VectorClock end;       // all that was queued in it
   Poll poll;
 
-  std::shared_ptr<Capture> capture;       // the one that it is part of, if any
-  std::vector<cudaGraphNode_t> frontier;  // the nodes that the next captured one waits for
+  std::shared_ptr<Capture> capture;               // the one that it is part of, if any
+  std::vector<cudaGraphNode_t> frontier;          // the nodes that the next captured one waits for
+  std::vector<cudaGraphEdgeData> frontier_edges;  // all plain, for cudaStreamGetCaptureInfo to point at
 };
 
 using StreamPtr = std::shared_ptr<Stream>;
