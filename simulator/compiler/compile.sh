@@ -9,7 +9,7 @@ cuda_flags=(-x cuda -nocudainc -nocudalib --cuda-gpu-arch=sm_80 -Xclang -target-
   -D__CUDACC__ -D__CUDACC_VER_MAJOR__=13 -D__CUDACC_VER_MINOR__=0 -D__CUDACC_VER_BUILD__=0 -D__CUDA_ARCH_LIST__=800
   -include cuda_runtime.h)
 
-# Runs clang on a source, with the simulator's headers in place of a toolkit's.
+# Runs clang on a source, with the simulator's headers in place of a toolkit's. The last argument is the output.
 read_source() {
   local flags=(-DSHAKEDOWN_SIMULATOR=1 -isystem "$home/include" -ivfsoverlay "$work/overlay.json") status=0
   [[ ! -d $home/thrust ]] || flags+=(-isystem "$home/thrust")
@@ -23,7 +23,7 @@ read_source() {
   rm -f "$work/headers"
   run_clang "${flags[@]}" -Wno-unknown-warning-option "${source_flags[@]}" \
     -Xclang -header-include-file -Xclang "$work/headers" -Xclang -sys-header-deps "$@" 2>"$work/messages" || status=$?
-  refuse_toolkit_headers "$work/headers"
+  refuse_toolkit_headers "$work/headers" "${!#}"
   cat "$work/messages" >&2
   if ((status)); then
     explain_missing "$work/messages"
@@ -56,6 +56,14 @@ compile_device() {
   SOURCE=$1 awk -v relocatable="$relocatable" -f "$home/check_ptx.awk" "$work/device.ptx"
 }
 
+# Host code names a device variable by a stand-in, which clang makes local to its object. With separate compilation,
+# other files may name it too, unless its mangled name shows that it is static.
+export_device_variables() {
+  sed -n -E '/ _Z(Z|.*(L[0-9]|_GLOBAL__N))/d; s/^\.visible \.(global|const) .*\.[bfsu][0-9]+ ([^ ;[]+).*/\2/p' \
+    "$work/device.ptx" >"$work/variables"
+  [[ ! -s $work/variables ]] || objcopy --globalize-symbols="$work/variables" "$1"
+}
+
 # Findings name host lines too, which they read from DWARF 4.
 compile() {
   local flags=(-fPIE -gdwarf-4 -gline-tables-only "${host_flags[@]}" "${dependency_flags[@]}")
@@ -65,6 +73,7 @@ compile() {
     flags+=(--cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang "$work/device.ptx")
   fi
   read_source "${flags[@]}" -c "$1" -o "$2"
+  [[ $language != cuda || -z $relocatable ]] || export_device_variables "$2"
 }
 
 preprocess() {

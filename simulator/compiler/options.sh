@@ -176,7 +176,7 @@ apply_list_item() {
       include_folders+=("$2")
       source_flags+=("$1" "$2")
       ;;
-    -include | -U) source_flags+=("$1" "$2") ;;
+    -include | -D | -U) source_flags+=("$1" "$2") ;;
     -L)
       library_folders+=("$2")
       inputs+=("-L$2")
@@ -203,11 +203,10 @@ apply_value() {
     -std) standard=$2 ;;
     -O) host_flags+=("-O$2") ;;
     -m) [[ $2 == 64 ]] || add_host_flag "-m$2" ;;
-    -D) source_flags+=(-D "$2") ;;
     -MF | -MT) dependency_flags+=("$1" "$2") ;;
     -Werror) [[ $2 != *all-warnings* ]] || host_flags+=(-Werror) ;;
     -Xcompiler) add_host_flags "$2" ;;
-    -I | -isystem | -include | -U | -L | -l | -Xlinker | -optf | -run-args)
+    -I | -isystem | -include | -D | -U | -L | -l | -Xlinker | -optf | -run-args)
       split_list "$2"
       for item in "${items[@]}"; do apply_list_item "$1" "$item"; done
       ;;

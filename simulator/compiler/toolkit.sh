@@ -38,6 +38,7 @@ hide_toolkit() {
 }
 
 # A header can still be reached by its full path, or through a link. So each pass's list of headers is checked too.
+# Takes that list, and the output to remove.
 refuse_toolkit_headers() {
   local header folder
   [[ -s $1 ]] || return 0
@@ -45,6 +46,7 @@ refuse_toolkit_headers() {
     folder=${header%/*}
     while [[ $folder ]]; do
       if holds_toolkit "$folder" && [[ ${header#"$folder"/} == $toolkit_headers?(/*) ]]; then
+        [[ ! -f $2 ]] || rm -- "$2"
         fail "$header belongs to NVIDIA's CUDA toolkit, which a simulated build may not use"
       fi
       folder=${folder%/*}
@@ -61,11 +63,18 @@ not_simulated() { fail "$1 is not simulated. The simulated GPU has the CUDA runt
 
 # Takes an input of the linker: a file, or a flag such as -lname.
 refuse_toolkit_input() {
-  local name=${1##*/} folder file
+  local name=${1##*/} folder folders file words
   case $1 in
+    -Wl,*)
+      IFS=, read -r -a words <<<"${1#-Wl,}"
+      for file in "${words[@]}"; do
+        [[ $file != -l* && ! -f $file ]] || refuse_toolkit_input "$file"
+      done
+      ;;
     -l*)
       [[ ${1#-l} != $toolkit_libraries && ${1#-l:lib} != $toolkit_libraries.* ]] || not_simulated "$1"
-      for folder in "${library_folders[@]}"; do
+      IFS=: read -r -a folders <<<"${LIBRARY_PATH:-}"
+      for folder in "${library_folders[@]}" "${folders[@]}" /usr/local/lib; do
         for file in "$folder/lib${1#-l}".{so,a} "$folder/${1#-l:}"; do
           [[ ! -f $file ]] || refuse_toolkit_input "$file"
         done

@@ -75,6 +75,7 @@ __global__ void warps(Tally* tally) {
 void check_language(Tally* tally) {
   const int values[] = {2, 3, 5, 7};
   cudaMemcpyToSymbol(primes, values, sizeof values);
+  cudaMemcpyToSymbol(elsewhere, &values[2], sizeof(int));
   const int offset = 7;
   language<<<1, 64, 64 * sizeof(int)>>>(tally, [=] __device__(int value) { return value + offset; });
   warps<<<1, 32>>>(tally);

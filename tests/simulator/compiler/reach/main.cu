@@ -4,7 +4,7 @@
 #include "check.cuh"
 
 __device__ int triple(int value) { return 3 * value; }
-__device__ int elsewhere = 5;
+__device__ int elsewhere = 1;
 
 __global__ void fail_a_check(Tally* tally) { CHECK(threadIdx.x == 1); }
 __global__ void fail_an_assertion() { assert(threadIdx.x == 1); }
