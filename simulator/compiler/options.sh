@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2053,SC2154
 # Reads nvcc's command line into the variables below.
 
 goal=program # or object, ptx, preprocess, dependencies, archive, device_link, run or version
@@ -20,6 +20,7 @@ device_flags=()
 dependency_flags=()
 run_arguments=()
 
+nvcc_warnings='@(all-warnings|cross-execution-space-call|reorder|default-stream-launch|missing-launch-bounds|ext-lambda)*'
 options_depth=0
 unfinished_host_flag='' # one whose value is the next word
 
@@ -220,6 +221,7 @@ apply_value() {
   esac
 }
 
+# Takes a flag's short name, and the flag as it was typed.
 apply_switch() {
   case $1 in
     -c) goal=object ;;
@@ -246,8 +248,16 @@ apply_switch() {
     -forward-unknown-* | -Wno-deprecated-gpu-targets | -allow-unsupported-compiler | -Wreorder) ;;
     -Wext-lambda-captures-this | -Wdefault-stream-launch | -Wmissing-launch-bounds | -display-error-number) ;;
     -cubin | -fatbin | -optix-ir | -ltoir) fail "$1 asks for code for a real GPU, which only nvcc makes" ;;
-    -g | -g[0-3] | -ggdb* | -gdwarf* | -pg | -pthread | -pedantic | -rdynamic | -coverage | -[Wf]?*) add_host_flag "$1" ;;
-    *) fail "unknown flag $2. shakedown-cc --help lists the flags, and -Xcompiler passes one to clang." ;;
+    -g) host_flags+=(-g) ;;
+    *) forward_to_host "$2" ;;
+  esac
+}
+
+# CMake gives nvcc the commonest flags of a host compiler with no -Xcompiler.
+forward_to_host() {
+  case $1 in
+    -g[0-3] | -ggdb* | -gdwarf* | -pg | -pthread | -pedantic | -rdynamic | --coverage | -[Wf]?*) add_host_flag "$1" ;;
+    *) fail "unknown flag $1. shakedown-cc --help lists the flags, and -Xcompiler passes one to clang." ;;
   esac
 }
 
@@ -258,8 +268,9 @@ parse_options() {
     shift
     case $argument in
       @*) read_options_file "${argument#@}" && continue ;;
-      -Werror) host_flags+=(-Werror) && [[ ${1:-} != @(all-warnings|cross-execution-space-call|reorder)* ]] && continue ;;
-      -Werror=*) [[ $argument != *=@(all-warnings|cross-execution-space-call|reorder)* ]] && add_host_flag "$argument" && continue ;;
+      # nvcc's -Werror takes one of its own kinds of warning. Any other is the host compiler's.
+      -Werror) [[ ${1:-} != $nvcc_warnings ]] && add_host_flag -Werror && continue ;;
+      -Werror=*) [[ ${argument#*=} != $nvcc_warnings ]] && add_host_flag "$argument" && continue ;;
       -*) ;;
       *) inputs+=("$argument") && continue ;;
     esac
@@ -289,7 +300,10 @@ language_of() {
     *.cu) language=${forced_language:-cuda} ;;
     *.cpp | *.cc | *.cxx | *.C) language=${forced_language:-c++} ;;
     *.c) language=${forced_language:-c} ;;
-    *) language=${forced_language:-} && [[ $language ]] || fail "can't tell what kind of file $1 is. -x names its language." ;;
+    *)
+      [[ $forced_language ]] || fail "can't tell what kind of file $1 is. -x names its language."
+      language=$forced_language
+      ;;
   esac
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2053,SC2154
 # Keeps NVIDIA's toolkit out of a simulated build, since its licence limits it to NVIDIA's GPUs. A toolkit is known by
 # the names of its files, and none of them is opened.
 

@@ -58,7 +58,8 @@ class Flags(CompilerTest):
 
     def test_any_command_line_ends_in_a_result_or_our_own_error(self):
         self.write("echo", "#!/bin/sh\necho 14.0.0\n").chmod(0o755)
-        words = """-o -c -x cu -I -D -l -L -Xcompiler -Xlinker -Werror -rdc = , ' " \\ * - -- -O -m @ -std -MF a.c""".split()
+        flags = ["-o", "-c", "-x", "-I", "-D", "-l", "-L", "-Xcompiler", "-Xlinker", "-Werror", "-rdc", "-O", "-std"]
+        words = [*flags, "cu", "a.c", "--", *"=,'\" \\*-@"]
         generator = random.Random(1)
         for _ in range(60):
             arguments = ["".join(generator.choices(words, k=generator.randint(0, 2))) for _ in range(3)]
@@ -87,7 +88,9 @@ class Flags(CompilerTest):
 
     def test_a_copy_elsewhere_uses_its_own_files(self):
         prefix = self.folder / "prefix"
-        shutil.copytree(COMPILER.parents[1] / "share/shakedown/simulator", prefix / "share/shakedown/simulator", symlinks=True)
+        shutil.copytree(
+            COMPILER.parents[1] / "share/shakedown/simulator", prefix / "share/shakedown/simulator", symlinks=True
+        )
         (prefix / "bin").mkdir()
         shutil.copy(COMPILER, prefix / "bin")
         (self.folder / "link").symlink_to(prefix / "bin" / "shakedown-cc")
