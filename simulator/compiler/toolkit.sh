@@ -13,8 +13,11 @@ toolkit_headers+='|host_@(config|defines).h|@(builtin|library)_types.h|channel_d
 toolkit_libraries='@(cuda|culibos|cu@(blas|fft|rand|sparse|solver|dnn|pti|file|tensor|dart|dadevrt|dla)*|npp*|nccl*'
 toolkit_libraries+='|nv@(rtc|jpeg|blas|vm|JitLink|fatbin|ptxcompiler|ToolsExt|idia-ml)*)'
 
-# Our own include folder has no crt folder.
-holds_toolkit() { [[ -e $1/crt/host_config.h || -e $1/crt/host_defines.h || -e $1/../crt/host_config.h && $1 == */cccl?(/) ]]; }
+# Our own include folder has neither file. From CUDA 13, Thrust and CUB lie in the subfolder cccl.
+holds_toolkit() {
+  [[ -e $1/crt/host_config.h || -e $1/cuda_device_runtime_api.h ]] ||
+    [[ $1 == */cccl?(/) && -e $1/../crt/host_config.h ]]
+}
 
 # Writes the overlay of a virtual file system for clang, in which the toolkit's headers are missing from every folder
 # that is searched. The rest of such a folder stays in reach, which matters when it is /usr/include.
@@ -59,7 +62,9 @@ made_by_nvcc() {
   LC_ALL=C grep -q -a -F -e $'\x50\xed\x55\xba\x01' -e __nv_relfatbin -e __nv_module_id "$1"
 }
 
-not_simulated() { fail "$1 is not simulated. The simulated GPU has the CUDA runtime, but not the driver API or NVIDIA's libraries."; }
+not_simulated() {
+  fail "$1 is not simulated. The simulated GPU has the CUDA runtime, but not the driver API or NVIDIA's libraries."
+}
 
 # Takes an input of the linker: a file, or a flag such as -lname.
 refuse_toolkit_input() {
@@ -88,17 +93,23 @@ refuse_toolkit_input() {
   esac
 }
 
+note() { echo "shakedown-cc: note: $*" >&2; }
+
 # Takes clang's messages, and says why a header or a name is missing where that is by design.
 explain_missing() {
-  local messages
+  local messages missing_header="'([^']+)' file not found"
+  local missing_name="(undeclared identifier|unknown type name|no template named) '((cu|CU|tex|surf)[A-Z0-9_d][A-Za-z0-9_]*|CU[a-z]+)'"
   messages=$(<"$1")
-  if [[ $messages =~ \'([^\']+)\'\ file\ not\ found ]]; then
+  if [[ $messages =~ $missing_header ]]; then
     local header=${BASH_REMATCH[1]}
-    if [[ $header == @(thrust|cub)/* && ! -d $home/thrust ]]; then
+    if [[ $header == @(thrust|cub)/* ]]; then
+      [[ ! -d $home/thrust ]] || fail "$header is not in Thrust and CUB 1.17.2, which the simulator has"
       fail "$header needs Thrust and CUB, and this build of the simulator was made without them"
     fi
     [[ $header != $toolkit_headers?(/*) ]] || not_simulated "$header"
-  elif [[ $messages =~ (undeclared\ identifier|unknown\ type\ name|no\ template\ named)\ \'((cu|CU)[A-Za-z_][A-Za-z0-9_]*|tex[123C][A-Za-z]*|surf[123C][A-Za-z]*)\' ]]; then
-    echo "shakedown-cc: note: if ${BASH_REMATCH[2]} is spelled right, it is a part of CUDA that is not simulated" >&2
+  elif [[ $messages =~ $missing_name ]]; then
+    note "if ${BASH_REMATCH[2]} is spelled right, it is a part of CUDA that is not simulated, such as the driver API"
+  elif [[ $messages =~ reference\ to\ __global__\ function.*\ in\ __(global|device)__ ]]; then
+    note "launches from device code (dynamic parallelism) are not simulated"
   fi
 }
