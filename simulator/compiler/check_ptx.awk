@@ -35,11 +35,11 @@ function shared_bytes_of(name, kernel,    total, count, names, i) {
 function note_names(    count, words, i) {
   count = split($0, words, /[^A-Za-z0-9_$]+/)
   for (i = 1; i <= count; ++i) {
-    if ((words[i] in shared_bytes || words[i] in functions || words[i] in undefined) && !((current, words[i]) in noted)) {
-      noted[current, words[i]] = 1
-      named_by[current] = named_by[current] " " words[i]
-      used[words[i]] = 1
-    }
+    if (!(words[i] in shared_bytes || words[i] in functions || words[i] in undefined)) continue
+    if ((current, words[i]) in noted) continue
+    noted[current, words[i]] = 1
+    named_by[current] = named_by[current] " " words[i]
+    used[words[i]] = 1
   }
 }
 
@@ -68,13 +68,13 @@ END {
   for (kernel in kernels) {
     bytes = shared_bytes_of(kernel, kernel)
     if (bytes > 49152) {
-      refuse(readable(kernel) " uses " bytes " bytes of static shared memory, and the limit is 49152. More must be dynamic.")
+      refuse(readable(kernel) " uses " bytes " bytes of static shared memory, and the limit is 49152")
     }
   }
   if (constant_bytes > 65536) refuse("its __constant__ variables take " constant_bytes " bytes, and the limit is 65536")
   for (name in undefined) {
     if (name in used && !relocatable) {
-      refuse("device code uses " readable(name) ", which this file does not define. If another file does, use -rdc=true.")
+      refuse("device code uses " readable(name) ", which this file does not define. If another does, use -rdc=true.")
     }
   }
   exit refused

@@ -20,7 +20,7 @@ device_flags=()
 dependency_flags=()
 run_arguments=()
 
-nvcc_warnings='@(all-warnings|cross-execution-space-call|reorder|default-stream-launch|missing-launch-bounds|ext-lambda)*'
+nvcc_warnings='@(all-warnings|cross-execution-space-call|reorder|default-stream|missing-launch|ext-lambda)*'
 options_depth=0
 unfinished_host_flag='' # one whose value is the next word
 
@@ -296,7 +296,7 @@ parse_options() {
 language_of() {
   case $1 in
     -* | *.o | *.obj | *.a | *.so | *.so.[0-9]*) language='' ;;
-    *.ptx | *.cubin | *.fatbin) fail "$1 is compiled GPU code. The simulator runs only what shakedown-cc compiles from source." ;;
+    *.ptx | *.cubin | *.fatbin) fail "$1 is compiled GPU code. Give shakedown-cc its source instead." ;;
     *.cu) language=${forced_language:-cuda} ;;
     *.cpp | *.cc | *.cxx | *.C) language=${forced_language:-c++} ;;
     *.c) language=${forced_language:-c} ;;

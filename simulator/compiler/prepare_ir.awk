@@ -42,7 +42,7 @@ function start_function(    attributes) {
 
 # Prints the loads and stores for a call to memcpy, and says whether it could. Before LLVM 15, pointers have types.
 function widen_copy(    operands, bytes, typed, line, offset, from, to) {
-  if (!match($0, /\((ptr|i8\*) align (16|32|64|128) .*, (ptr|i8\*) align (16|32|64|128) .*, i64 [0-9]+, i1 false\)/)) return 0
+  if (!match($0, "\\(" aligned_pointer ".*, " aligned_pointer ".*, i64 [0-9]+, i1 false\\)")) return 0
   split(substr($0, RSTART + 1, RLENGTH - 2), operands, /(^|, )(ptr|i8\*) align [0-9]+ /)
   bytes = find(", i64 [0-9]+, i1 false", 6) + 0
   if (bytes % 16 || bytes > 256) return 0
@@ -77,10 +77,15 @@ function refuse_host_call() {
   exit 1
 }
 
+BEGIN {
+  aligned_pointer = "(ptr|i8\\*) align (16|32|64|128|256) "
+  host_function_call = "call .*@(_ZSt3(min|max)I|_ZSt5clampI|_ZNSt14numeric_limitsI)"
+}
+
 NR == FNR { learn(); next }
 /^define / { start_function() }
 in_library { gsub(/,? !dbg ![0-9]+/, "") }
 /^}/ { in_library = in_user_kernel = 0 }
-in_user_kernel && !relaxed_constexpr && /call .*@(_ZSt3(min|max)I|_ZSt5clampI|_ZNSt14numeric_limitsI)/ { refuse_host_call() }
+in_user_kernel && !relaxed_constexpr && $0 ~ host_function_call { refuse_host_call() }
 /^  call void @llvm\.memcpy\./ && widen_copy() { next }
 { print }

@@ -98,7 +98,8 @@ note() { echo "shakedown-cc: note: $*" >&2; }
 # Takes clang's messages, and says why a header or a name is missing where that is by design.
 explain_missing() {
   local messages missing_header="'([^']+)' file not found"
-  local missing_name="(undeclared identifier|unknown type name|no template named) '((cu|CU|tex|surf)[A-Z0-9_d][A-Za-z0-9_]*|CU[a-z]+)'"
+  local missing_name="(undeclared identifier|unknown type name|no template named) "
+  missing_name+="'((cuda|cu[A-Z]|CU|tex[123CL]|surf[123C])[A-Za-z0-9_]*)'"
   messages=$(<"$1")
   if [[ $messages =~ $missing_header ]]; then
     local header=${BASH_REMATCH[1]}

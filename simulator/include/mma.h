@@ -68,7 +68,8 @@ struct fragment {
   enum {
     num_elements = (std::is_same<Use, matrix_a>::value   ? m * k
                     : std::is_same<Use, matrix_b>::value ? k * n
-                                                         : m * n) / 32,
+                                                         : m * n) /
+                   32,
     num_storage_elements = num_elements
   };
 
@@ -128,7 +129,8 @@ SHAKEDOWN_DEVICE void store_matrix_sync(T* matrix, const fragment<accumulator, m
 
 // One instruction multiplies two strips of A by one of B. Where A has a single strip, that stands in for both.
 template <int m, int n, int k, class T, class LayoutA, class LayoutB, class Result, class Addend>
-SHAKEDOWN_DEVICE void mma_sync(fragment<accumulator, m, n, k, Result>& d, const fragment<matrix_a, m, n, k, T, LayoutA>& a,
+SHAKEDOWN_DEVICE void mma_sync(fragment<accumulator, m, n, k, Result>& d,
+                               const fragment<matrix_a, m, n, k, T, LayoutA>& a,
                                const fragment<matrix_b, m, n, k, T, LayoutB>& b,
                                const fragment<accumulator, m, n, k, Addend>& c, bool saturate = false) {
   using Sum = typename std::conditional<std::is_same<Result, Addend>::value, Result, float>::type;

@@ -8,24 +8,24 @@
   DEFINE(name, "", __VA_ARGS__)                 \
   DEFINE(name##_system, ".sys", __VA_ARGS__)
 
-#define SHAKEDOWN_UPDATE(name, scope, T, operation, constraint, operand)  \
-  SHAKEDOWN_DEVICE T name(T* address, T value) {                          \
-    T old;                                                                \
-    asm volatile("atom" scope "." operation " %0, [%1], %2;"              \
-                 : "=" constraint(old)                                    \
-                 : "l"(address), constraint(operand)                      \
-                 : "memory");                                             \
-    return old;                                                           \
+#define SHAKEDOWN_UPDATE(name, scope, T, operation, constraint, operand) \
+  SHAKEDOWN_DEVICE T name(T* address, T value) {                         \
+    T old;                                                               \
+    asm volatile("atom" scope "." operation " %0, [%1], %2;"             \
+                 : "=" constraint(old)                                   \
+                 : "l"(address), constraint(operand)                     \
+                 : "memory");                                            \
+    return old;                                                          \
   }
 
-#define SHAKEDOWN_COMPARE_AND_SWAP(name, scope, T, type, constraint)      \
-  SHAKEDOWN_DEVICE T name(T* address, T expected, T value) {              \
-    T old;                                                                \
-    asm volatile("atom" scope ".cas." type " %0, [%1], %2, %3;"           \
-                 : "=" constraint(old)                                    \
-                 : "l"(address), constraint(expected), constraint(value)  \
-                 : "memory");                                             \
-    return old;                                                           \
+#define SHAKEDOWN_COMPARE_AND_SWAP(name, scope, T, type, constraint)     \
+  SHAKEDOWN_DEVICE T name(T* address, T expected, T value) {             \
+    T old;                                                               \
+    asm volatile("atom" scope ".cas." type " %0, [%1], %2, %3;"          \
+                 : "=" constraint(old)                                   \
+                 : "l"(address), constraint(expected), constraint(value) \
+                 : "memory");                                            \
+    return old;                                                          \
   }
 
 #define SHAKEDOWN_ATOMIC(name, T, operation, constraint) \

@@ -25,7 +25,9 @@ static SHAKEDOWN_DEVICE void __assert_fail(const char* text, const char* file, u
 
 }  // extern "C"
 
-static SHAKEDOWN_DEVICE void* memcpy(void* to, const void* from, size_t bytes) { return __builtin_memcpy(to, from, bytes); }
+static SHAKEDOWN_DEVICE void* memcpy(void* to, const void* from, size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
 static SHAKEDOWN_DEVICE void* memset(void* to, int byte, size_t bytes) { return __builtin_memset(to, byte, bytes); }
 
 static SHAKEDOWN_DEVICE long long clock64() {

@@ -15,13 +15,13 @@ SHAKEDOWN_DEVICE unsigned word_of(const void* elements, int index) {
   return word;
 }
 
-#define SHAKEDOWN_FLOAT_MMA(T, shape, type)                                                                       \
-  SHAKEDOWN_DEVICE void multiply_add(float* sums, const T* upper, const T* lower, const T* b) {                   \
-    asm volatile("mma.sync.aligned." shape ".row.col.f32." type "." type                                          \
-                 ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                           \
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                     \
+#define SHAKEDOWN_FLOAT_MMA(T, shape, type)                                                                        \
+  SHAKEDOWN_DEVICE void multiply_add(float* sums, const T* upper, const T* lower, const T* b) {                    \
+    asm volatile("mma.sync.aligned." shape ".row.col.f32." type "." type                                           \
+                 ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                            \
+                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])                                      \
                  : "r"(word_of(upper, 0)), "r"(word_of(lower, 0)), "r"(word_of(upper, 1)), "r"(word_of(lower, 1)), \
-                   "r"(word_of(b, 0)), "r"(word_of(b, 1)));                                                       \
+                   "r"(word_of(b, 0)), "r"(word_of(b, 1)));                                                        \
   }
 
 SHAKEDOWN_FLOAT_MMA(__half, "m16n8k16", "f16")

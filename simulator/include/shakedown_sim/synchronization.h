@@ -36,7 +36,9 @@ SHAKEDOWN_DEVICE void __barrier_sync_count(unsigned barrier, unsigned threads) {
   asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
 }
 
-SHAKEDOWN_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { asm volatile("bar.warp.sync %0;" ::"r"(mask) : "memory"); }
+SHAKEDOWN_DEVICE void __syncwarp(unsigned mask = 0xffffffff) {
+  asm volatile("bar.warp.sync %0;" ::"r"(mask) : "memory");
+}
 
 SHAKEDOWN_DEVICE void __threadfence_block() { asm volatile("membar.cta;" ::: "memory"); }
 SHAKEDOWN_DEVICE void __threadfence() { asm volatile("membar.gl;" ::: "memory"); }

@@ -16,16 +16,16 @@ SHAKEDOWN_DEVICE unsigned __activemask() {
 }
 
 // The types that shuffles and matches take, each with the unsigned type of its size.
-#define SHAKEDOWN_WARP_TYPES(DEFINE, ...)                    \
-  DEFINE(int, unsigned, __VA_ARGS__)                         \
-  DEFINE(float, unsigned, __VA_ARGS__)                       \
-  DEFINE(long, unsigned long long, __VA_ARGS__)              \
-  DEFINE(unsigned long, unsigned long long, __VA_ARGS__)     \
-  DEFINE(long long, unsigned long long, __VA_ARGS__)         \
+#define SHAKEDOWN_WARP_TYPES(DEFINE, ...)                \
+  DEFINE(int, unsigned, __VA_ARGS__)                     \
+  DEFINE(float, unsigned, __VA_ARGS__)                   \
+  DEFINE(long, unsigned long long, __VA_ARGS__)          \
+  DEFINE(unsigned long, unsigned long long, __VA_ARGS__) \
+  DEFINE(long long, unsigned long long, __VA_ARGS__)     \
   DEFINE(double, unsigned long long, __VA_ARGS__)
 
-#define SHAKEDOWN_SHUFFLE_AS_BITS(T, Bits, name, Lane)                                     \
-  SHAKEDOWN_DEVICE T name(unsigned mask, T value, Lane lane, int width = 32) {             \
+#define SHAKEDOWN_SHUFFLE_AS_BITS(T, Bits, name, Lane)                                      \
+  SHAKEDOWN_DEVICE T name(unsigned mask, T value, Lane lane, int width = 32) {              \
     return __builtin_bit_cast(T, name(mask, __builtin_bit_cast(Bits, value), lane, width)); \
   }
 
@@ -58,13 +58,13 @@ SHAKEDOWN_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) {
   return ballot;
 }
 
-#define SHAKEDOWN_VOTE(name, mode)                                                                                  \
-  SHAKEDOWN_DEVICE int name(unsigned mask, int predicate) {                                                         \
-    int result;                                                                                                     \
+#define SHAKEDOWN_VOTE(name, mode)                                                                                    \
+  SHAKEDOWN_DEVICE int name(unsigned mask, int predicate) {                                                           \
+    int result;                                                                                                       \
     asm volatile("{ .reg .pred p, q; setp.ne.s32 p, %1, 0; vote.sync." mode ".pred q, p, %2; selp.s32 %0, 1, 0, q; }" \
-                 : "=r"(result)                                                                                     \
-                 : "r"(predicate), "r"(mask));                                                                      \
-    return result;                                                                                                  \
+                 : "=r"(result)                                                                                       \
+                 : "r"(predicate), "r"(mask));                                                                        \
+    return result;                                                                                                    \
   }
 
 SHAKEDOWN_VOTE(__all_sync, "all")
@@ -72,17 +72,17 @@ SHAKEDOWN_VOTE(__any_sync, "any")
 SHAKEDOWN_VOTE(__uni_sync, "uni")
 
 // match.all gives the mask or zero, and the mask holds the caller's own lane, so the predicate follows from it.
-#define SHAKEDOWN_MATCH(T, type, constraint)                                                              \
-  SHAKEDOWN_DEVICE unsigned __match_any_sync(unsigned mask, T value) {                                    \
-    unsigned lanes;                                                                                       \
-    asm volatile("match.any.sync." type " %0, %1, %2;" : "=r"(lanes) : constraint(value), "r"(mask));     \
-    return lanes;                                                                                         \
-  }                                                                                                       \
-  SHAKEDOWN_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* all_equal) {                    \
-    unsigned lanes;                                                                                       \
-    asm volatile("match.all.sync." type " %0, %1, %2;" : "=r"(lanes) : constraint(value), "r"(mask));     \
-    *all_equal = lanes != 0;                                                                              \
-    return lanes;                                                                                         \
+#define SHAKEDOWN_MATCH(T, type, constraint)                                                          \
+  SHAKEDOWN_DEVICE unsigned __match_any_sync(unsigned mask, T value) {                                \
+    unsigned lanes;                                                                                   \
+    asm volatile("match.any.sync." type " %0, %1, %2;" : "=r"(lanes) : constraint(value), "r"(mask)); \
+    return lanes;                                                                                     \
+  }                                                                                                   \
+  SHAKEDOWN_DEVICE unsigned __match_all_sync(unsigned mask, T value, int* all_equal) {                \
+    unsigned lanes;                                                                                   \
+    asm volatile("match.all.sync." type " %0, %1, %2;" : "=r"(lanes) : constraint(value), "r"(mask)); \
+    *all_equal = lanes != 0;                                                                          \
+    return lanes;                                                                                     \
   }
 
 #define SHAKEDOWN_MATCH_AS_BITS(T, Bits, ...)                                          \
@@ -97,11 +97,11 @@ SHAKEDOWN_MATCH(unsigned, "b32", "r")
 SHAKEDOWN_MATCH(unsigned long long, "b64", "l")
 SHAKEDOWN_WARP_TYPES(SHAKEDOWN_MATCH_AS_BITS, )
 
-#define SHAKEDOWN_REDUCE(operation, T, type)                                                             \
-  SHAKEDOWN_DEVICE T __reduce_##operation##_sync(unsigned mask, T value) {                               \
-    T result;                                                                                            \
+#define SHAKEDOWN_REDUCE(operation, T, type)                                                               \
+  SHAKEDOWN_DEVICE T __reduce_##operation##_sync(unsigned mask, T value) {                                 \
+    T result;                                                                                              \
     asm volatile("redux.sync." #operation "." type " %0, %1, %2;" : "=r"(result) : "r"(value), "r"(mask)); \
-    return result;                                                                                       \
+    return result;                                                                                         \
   }
 
 SHAKEDOWN_REDUCE(add, int, "s32")

@@ -7,7 +7,9 @@ namespace cooperative_groups {
 namespace detail {
 
 SHAKEDOWN_DEVICE unsigned threads_in_block() { return blockDim.x * blockDim.y * blockDim.z; }
-SHAKEDOWN_DEVICE unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+SHAKEDOWN_DEVICE unsigned rank_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 SHAKEDOWN_DEVICE unsigned long long blocks_in_grid() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
 SHAKEDOWN_DEVICE unsigned long long block_in_grid() {
   return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -5,9 +5,9 @@
 
 namespace cooperative_groups {
 
-#define SHAKEDOWN_OPERATION(name, expression)                          \
-  template <class T>                                                   \
-  struct name {                                                        \
+#define SHAKEDOWN_OPERATION(name, expression)                            \
+  template <class T>                                                     \
+  struct name {                                                          \
     SHAKEDOWN_DEVICE T operator()(T a, T b) const { return expression; } \
   };
 

@@ -8,5 +8,5 @@ add_library(kernels SHARED kernels.cu)
 target_compile_features(kernels PRIVATE cuda_std_14)
 set_target_properties(kernels PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
-add_executable(program main.cpp)
+add_executable(program main.cc)
 target_link_libraries(program PRIVATE kernels CUDA::cudart)

@@ -8,5 +8,5 @@ program: main.o kernels.o
 %.o: %.cu
 	$(NVCC) $(FLAGS) -dc $< -o $@
 
-%.o: %.cpp
+%.o: %.cc
 	$(NVCC) $(FLAGS) -c $< -o $@

@@ -48,7 +48,8 @@ __global__ void inspect(Tally* tally, Totals* totals) {
 
 void check_atomics(Tally* tally) {
   cuda::atomic<int> on_host(3);
-  if (on_host.fetch_add(2) != 3 || ++on_host != 6) return;  // which leaves no check passed
+  ++on_host;
+  if (on_host.fetch_add(2) != 4 || on_host != 6) return;  // which leaves no check passed
   Totals* const totals = zeroed<Totals>(1);
   update<<<2, 32>>>(totals);
   inspect<<<1, 1>>>(tally, totals);

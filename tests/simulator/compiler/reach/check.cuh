@@ -7,12 +7,12 @@ struct Tally {
   unsigned passed, failed;
 };
 
-#define CHECK(condition)                                                                     \
-  do {                                                                                       \
-    const bool holds = (condition);                                                          \
-    if (atomicAdd(holds ? &tally->passed : &tally->failed, 1) < 3 && !holds) {               \
-      printf("%s:%d: thread %u fails %s\n", __FILE__, __LINE__, threadIdx.x, #condition);    \
-    }                                                                                        \
+#define CHECK(condition)                                                                  \
+  do {                                                                                    \
+    const bool holds = (condition);                                                       \
+    if (atomicAdd(holds ? &tally->passed : &tally->failed, 1) < 3 && !holds) {            \
+      printf("%s:%d: thread %u fails %s\n", __FILE__, __LINE__, threadIdx.x, #condition); \
+    }                                                                                     \
   } while (false)
 
 // Each launches its kernels.

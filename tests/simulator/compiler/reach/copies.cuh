@@ -12,7 +12,7 @@
 __global__ void count_up(int* numbers) { __stcg(numbers + threadIdx.x, threadIdx.x); }
 
 __global__ void copies(Tally* tally, const int* numbers) {
-  const int t = threadIdx.x;
+  const long t = threadIdx.x;
   const auto block = cooperative_groups::this_thread_block();
   CHECK(__ldg(numbers + t) == t && __ldcs(reinterpret_cast<const int4*>(numbers) + t).w == 4 * t + 3);
   CHECK(__ldg(reinterpret_cast<const signed char*>(numbers + 255)) == -1);
@@ -51,7 +51,8 @@ __global__ void copies(Tally* tally, const int* numbers) {
   for (int batch = 0, fetched = 0; batch < 4; ++batch) {
     for (; fetched < 4 && fetched < batch + 2; ++fetched) {
       pipeline.producer_acquire();
-      cuda::memcpy_async(block, tiles[2 + fetched % 2], numbers + 64 * fetched, cuda::aligned_size_t<16>(256), pipeline);
+      cuda::memcpy_async(block, tiles[2 + fetched % 2], numbers + 64L * fetched, cuda::aligned_size_t<16>(256),
+                         pipeline);
       pipeline.producer_commit();
     }
     pipeline.consumer_wait();

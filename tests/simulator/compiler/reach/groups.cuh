@@ -41,12 +41,12 @@ __global__ void groups(Tally* tally) {
   CHECK(eight.meta_group_rank() == t % 32 / 8 && eight.meta_group_size() == 4 && warp.meta_group_rank() == t / 32);
   CHECK(eight.ballot(t % 2) == 0xaa && eight.shfl_down(t, 6) == (t % 8 < 2 ? t + 6 : t));
   check_collectives(tally, eight);
-  check_sync(tally, cg::tiled_partition(block, 4), slots + t / 4 * 4);
+  check_sync(tally, cg::tiled_partition(block, 4), slots + (t - t % 4));
   block.sync();
 
   const auto two_warps = cg::tiled_partition<64>(block);
   check_collectives(tally, two_warps);
-  check_sync(tally, two_warps, slots + t / 64 * 64);
+  check_sync(tally, two_warps, slots + (t - t % 64));
 
   const cg::coalesced_group third = cg::labeled_partition(warp, t % 32 % 3);
   CHECK(third.thread_rank() == t % 32 / 3 && third.meta_group_rank() == t % 32 % 3 && third.meta_group_size() == 3);
@@ -72,7 +72,7 @@ __global__ void rotate(Tally* tally, unsigned* slots) {
 }
 
 void check_grid(Tally* tally, bool cooperative) {
-  unsigned* slots = zeroed<unsigned>(6 * 64);
+  unsigned* slots = zeroed<unsigned>(size_t{6} * 64);
   void* arguments[] = {&tally, &slots};
   if (cooperative) {
     cudaLaunchCooperativeKernel(reinterpret_cast<void*>(rotate), dim3(3, 2), 64, arguments);

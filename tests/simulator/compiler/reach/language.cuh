@@ -59,13 +59,13 @@ __global__ void language(Tally* tally, Function from_host) {
 
 __global__ void warps(Tally* tally) {
   const int t = threadIdx.x;
-  CHECK(__shfl_sync(~0U, t + 0.5, 3, 8) == t / 8 * 8 + 3.5);
+  CHECK(__shfl_sync(~0U, t + 0.5, 3, 8) == t - t % 8 + 3.5);
   CHECK(__shfl_up_sync(~0U, t, 2, 16) == (t % 16 < 2 ? t : t - 2));
   CHECK(__shfl_down_sync(~0U, -(1LL << 40) * t, 2, 16) == -(1LL << 40) * (t % 16 < 14 ? t + 2 : t));
   CHECK(__shfl_xor_sync(~0U, 1.0f * t, 5) == (t ^ 5));
   CHECK(__ballot_sync(~0U, t % 2) == 0xaaaaaaaa);
   CHECK(__all_sync(~0U, 2) && !__all_sync(~0U, t) && __any_sync(~0U, t) && !__uni_sync(~0U, t));
-  CHECK(__match_any_sync(~0U, t / 8 * 0.5) == 0xffU << t / 8 * 8);
+  CHECK(__match_any_sync(~0U, (t - t % 8) * 0.5) == 0xffU << t / 8 * 8);
   int same = 0;
   CHECK(__match_all_sync(~0U, 4, &same) == ~0U && same && __match_all_sync(~0U, t, &same) == 0 && !same);
   CHECK(__reduce_add_sync(~0U, t) == 496 && __reduce_min_sync(~0U, t - 4) == -4);
