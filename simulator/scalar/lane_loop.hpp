@@ -8,9 +8,12 @@
 #include "scalar/types.hpp"
 #include "scalar/vectorized.hpp"
 
-// A few loops, such as those that divide, can't be vectorized. clang need not say so.
+// Left alone, clang would unroll a loop first, and then fail to vectorize it.
 #ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
+#define SHAKEDOWN_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety) interleave_count(4) unroll(disable)")
+#pragma clang diagnostic ignored "-Wpass-failed"  // a few loops, such as those that divide, can't be vectorized
+#else
+#define SHAKEDOWN_INDEPENDENT_LANES _Pragma("GCC ivdep")
 #endif
 
 namespace shakedown::sim::scalar {
@@ -49,6 +52,7 @@ template <auto function, class Result, class... Parameters>
                                               const void* c) {
   if constexpr (std::is_same_v<Result, bool>) {
     LaneMask mask = 0;
+    SHAKEDOWN_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       mask |= lane_bits[lane] & -static_cast<LaneMask>(in_lane<function, Result, Parameters...>(a, b, c, lane));
     }
@@ -60,11 +64,7 @@ template <auto function, class Result, class... Parameters>
     const bool goes_aside = sizes_differ && (result == a || result == b || result == c);
     Lane aside[warp_size];
     Lane* const lanes = goes_aside ? aside : static_cast<Lane*>(result);
-#ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
+    SHAKEDOWN_INDEPENDENT_LANES
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       lanes[lane] = static_cast<Lane>(+in_lane<function, Result, Parameters...>(a, b, c, lane));
     }

@@ -28,13 +28,16 @@ double cosine_pi(double x) {
 }
 
 double reciprocal_root(double x) { return 1 / std::sqrt(x); }
-double reciprocal_cube_root(double x) { return static_cast<double>(1 / std::cbrt(static_cast<long double>(x))); }
-double reciprocal_hypotenuse(double x, double y) { return 1 / std::hypot(x, y); }
 
 // The functions below work in long double, whose extra digits and range absorb the error of their formulas.
 constexpr long double root_of_pi = 1.772453850905516027298167483341145183L;
 constexpr long double root_of_two = 1.414213562373095048801688724209698079L;
 
+// For the first two, glibc's error in double precision is larger than the one that CUDA documents.
+double cube_root(double x) { return static_cast<double>(cbrtl(x)); }
+double power_of_ten(double x) { return static_cast<double>(exp10l(x)); }
+double reciprocal_cube_root(double x) { return static_cast<double>(1 / cbrtl(x)); }
+double reciprocal_hypotenuse(double x, double y) { return static_cast<double>(1 / hypotl(x, y)); }
 double normal_distribution(double x) { return static_cast<double>(std::erfc(-x / root_of_two) / 2); }
 
 double scaled_erfc(double x) {
@@ -121,7 +124,7 @@ const Function functions[] = {
     {"asinh", std::asinh},
     {"atan", std::atan},
     {"atanh", std::atanh},
-    {"cbrt", std::cbrt},
+    {"cbrt", cube_root},
     {"cos", std::cos},
     {"cosh", std::cosh},
     {"erf", std::erf},
@@ -140,7 +143,7 @@ const Function functions[] = {
     {"tan", std::tan},
     {"tanh", std::tanh},
     {"tgamma", std::tgamma},
-    {"exp10", ::exp10},
+    {"exp10", power_of_ten},
     {"j0", ::j0},
     {"j1", ::j1},
     {"y0", ::y0},
@@ -181,13 +184,19 @@ Real settled(Real value) {
   }
 }
 
+// A GPU knows no signalling NaN, for which the host's pow(1, x) and hypot(infinity, x) have other results.
+template <class Real>
+double argument(const void* source, unsigned lane) {
+  return settled(static_cast<const Real*>(source)[lane]);
+}
+
 template <class Real>
 void call_in_each_lane(void* result, const void* a, const void* b, const void*, const void*, LaneContext context) {
   const Function& function = functions[context.mode];
   for (LaneMask left = context.lanes; left != 0; left &= left - 1) {
     const unsigned lane = __builtin_ctz(left);
-    const double x = static_cast<const Real*>(a)[lane];
-    const double value = function.of_one ? function.of_one(x) : function.of_two(x, static_cast<const Real*>(b)[lane]);
+    const double x = argument<Real>(a, lane);
+    const double value = function.of_one ? function.of_one(x) : function.of_two(x, argument<Real>(b, lane));
     static_cast<Real*>(result)[lane] = settled(static_cast<Real>(value));
   }
 }

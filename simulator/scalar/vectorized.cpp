@@ -107,19 +107,21 @@ template <class T> T real_fma(T a, T b, T c) { return settled(std::fma(a, b, c),
 // clang-format on
 
 float float_reciprocal(float a) { return settled(1 / a); }
-float float_root(float a) { return settled(std::sqrt(a)); }
 float float_negate(float a) { return settled(-a); }
 float float_absolute(float a) { return settled(std::fabs(a)); }
 float float_power_of_two(float a) { return settled(static_cast<float>(std::exp2(double{a}))); }
 
+// clang would fold settled(std::sqrt(a)) into the bare root, which has the host's NaN.
+float float_root(float a) { return a >= 0 ? std::copysign(std::sqrt(std::fabs(a)), a) : bit_cast<float>(float_nan); }
+
 // Equal values differ at most in the sign of a zero, and -0 is the smaller.
 float float_minimum(float a, float b) {
-  const float chosen = (a < b) | std::isnan(b) ? a : b;
+  const float chosen = a < b || std::isnan(b) ? a : b;
   return settled(a == b ? bit_cast<float>(bit_cast<u32>(a) | bit_cast<u32>(b)) : chosen);
 }
 
 float float_maximum(float a, float b) {
-  const float chosen = (a > b) | std::isnan(b) ? a : b;
+  const float chosen = a > b || std::isnan(b) ? a : b;
   return settled(a == b ? bit_cast<float>(bit_cast<u32>(a) & bit_cast<u32>(b)) : chosen);
 }
 
