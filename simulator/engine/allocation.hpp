@@ -26,6 +26,7 @@ struct Allocation {
   int gpu = 0;
   std::uint32_t reachable_from = ~0U;  // a bit for each GPU whose kernels may use it
   std::string variable;                // its name, if it is a __device__ or __constant__ variable
+  bool is_from_kernel = false;         // a kernel got it from malloc
   HostSite allocated_at;
   bool freed = false;
   HostSite freed_at;

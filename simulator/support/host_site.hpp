@@ -10,6 +10,8 @@ class HostSite {
  public:
   // This only copies return addresses, so every allocation, copy and launch can afford it.
   static HostSite here();
+  // For a signal handler, which knows the instruction that was interrupted.
+  static HostSite interrupted_at(void* instruction);
 
   // "vectorAdd.cu:12", from the program's line tables. It starts addr2line, so it is for messages alone.
   std::string text() const;

@@ -1,6 +1,7 @@
 #include "support/text.hpp"
 
 #include <cxxabi.h>
+#include <unistd.h>
 
 #include <cstdarg>
 #include <cstdio>
@@ -30,6 +31,13 @@ std::string demangled(const std::string& symbol) {
   if (!starts_with(symbol, "_Z")) return symbol;
   const MallocText name(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   return name ? name.get() : symbol;
+}
+
+std::string short_path(const std::string& path) {
+  const MallocText directory(getcwd(nullptr, 0), std::free);
+  const std::string prefix = directory ? std::string(directory.get()) + "/" : "";
+  std::string rest = starts_with(path, prefix) ? path.substr(prefix.size()) : path;
+  return starts_with(rest, "./") ? rest.substr(2) : rest;
 }
 
 }  // namespace shakedown::sim

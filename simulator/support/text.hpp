@@ -12,6 +12,9 @@ namespace shakedown::sim {
 // "scale(float*, int)" for "_Z5scalePfi". Any other name stays as it is.
 std::string demangled(const std::string& symbol);
 
+// Without the working directory, if it lies below that.
+std::string short_path(const std::string& path);
+
 inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
 
 }  // namespace shakedown::sim

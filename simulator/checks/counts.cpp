@@ -1,0 +1,145 @@
+#include "checks/counts.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "checks/describe.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
+
+namespace shakedown::sim {
+namespace {
+
+using simulator::Counts;
+
+constexpr unsigned sector_bytes = 32, bank_bytes = 4, banks = 32;
+
+void add(Counts& sum, const Counts& more) {
+  for (const auto field : {&Counts::launches, &Counts::threads, &Counts::instructions, &Counts::active_lanes,
+                           &Counts::global_requests, &Counts::sectors, &Counts::ideal_sectors, &Counts::global_bytes,
+                           &Counts::shared_requests, &Counts::shared_bytes, &Counts::bank_conflicts, &Counts::global_atomics,
+                           &Counts::shared_atomics, &Counts::atomic_conflicts, &Counts::shuffles, &Counts::barriers}) {
+    sum.*field += more.*field;
+  }
+}
+
+// The different pieces of memory, each of `piece_bytes`, in which the lanes' accesses start.
+struct Pieces {
+  Pieces(const Access& access, LaneMask lanes, unsigned piece_bytes) {
+    for (const unsigned lane : Each(lanes)) numbers[count++] = (access.region.base + access.offsets[lane]) / piece_bytes;
+    std::sort(numbers.begin(), numbers.begin() + count);
+    count = static_cast<unsigned>(std::unique(numbers.begin(), numbers.begin() + count) - numbers.begin());
+  }
+
+  PerLane<std::uint64_t> numbers{};
+  unsigned count = 0;
+};
+
+// One pass serves 128 bytes, so lanes with wide accesses are served a half or a quarter of the warp at a time.
+unsigned bank_conflicts(const Access& access) {
+  const unsigned width = std::max(access.bytes, bank_bytes), together = banks * bank_bytes / width;
+  unsigned conflicts = 0;
+  for (unsigned first = 0; first < warp_size; first += together) {
+    const Pieces pieces(access, access.lanes & first_lanes(together) << first, width);
+    PerLane<unsigned> waiting{};
+    for (unsigned i = 0; i < pieces.count; ++i) ++waiting[pieces.numbers[i] % together];
+    conflicts += std::max(*std::max_element(waiting.begin(), waiting.end()), 1U) - 1;
+  }
+  return conflicts;
+}
+
+std::string ratio_text(unsigned long long count, unsigned long long of) {
+  return of == 0 ? "" : format("%.1f", static_cast<double>(count) / static_cast<double>(of));
+}
+std::string count_text(unsigned long long count) { return count == 0 ? "" : format("%llu", count); }
+
+void print_row(const Counts& counts, const std::string& name) {
+  std::fprintf(stderr, "%13llu %6s %8s %6s %10s %10s %13s %13s  %s\n", counts.instructions,
+               ratio_text(counts.active_lanes, counts.instructions).c_str(), ratio_text(counts.sectors, counts.global_requests).c_str(),
+               ratio_text(counts.ideal_sectors, counts.global_requests).c_str(), ratio_text(counts.bank_conflicts, counts.shared_requests).c_str(),
+               count_text(counts.atomic_conflicts).c_str(), count_text(counts.global_bytes).c_str(),
+               count_text(counts.shared_bytes).c_str(), name.c_str());
+}
+
+}  // namespace
+
+void Counter::grid_started(const Grid& grid) {
+  const Launch& launch = grid.launch;
+  current_ = &kernels_[launch.kernel->name];
+  Counts& whole = current_->whole;
+  const auto threads = static_cast<unsigned>(launch.block.volume());
+  ++whole.launches;
+  whole.threads += launch.grid.volume() * threads;
+  whole.blocks = launch.grid.volume();
+  whole.threads_per_block = threads;
+  const std::uint64_t fitting = limits::resident_blocks(threads, launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes);
+  const std::uint64_t given = (whole.blocks + limits::multiprocessors - 1) / limits::multiprocessors;
+  whole.resident_warps = static_cast<unsigned>(std::min(fitting, given)) * ((threads + warp_size - 1) / warp_size);
+}
+
+void Counter::executed(const Step& step) {
+  Counts& counts = current_->instructions[&step.instruction];
+  ++counts.instructions;
+  counts.active_lanes += lane_count(step.lanes);
+  if (step.instruction.flow == Flow::collective && !step.instruction.result.is_constant) ++counts.shuffles;
+}
+
+void Counter::accessed(const Access& access) {
+  if (access.is_repeated || access.region.space == Space::constant) return;
+  Counts& counts = current_->instructions[&access.step.instruction];
+  const unsigned long long lanes = lane_count(access.lanes), addresses = Pieces(access, access.lanes, 1).count;
+  const bool is_shared = access.region.space == Space::shared;
+  if (is_shared) {
+    ++counts.shared_requests;
+    counts.shared_bytes += lanes * access.bytes;
+    counts.bank_conflicts += bank_conflicts(access);
+  } else {
+    ++counts.global_requests;
+    counts.global_bytes += lanes * access.bytes;
+    counts.sectors += Pieces(access, access.lanes, sector_bytes).count;
+    counts.ideal_sectors += (addresses * access.bytes + sector_bytes - 1) / sector_bytes;
+  }
+  if (access.kind != AccessKind::atomic) return;
+  (is_shared ? counts.shared_atomics : counts.global_atomics) += lanes;
+  counts.atomic_conflicts += lanes - addresses;
+}
+
+void Counter::barrier_completed(const Block& /*block*/, const Barrier& /*barrier*/, LaneMask /*waiting_warps*/) {
+  ++current_->whole.barriers;
+}
+
+Counts Counter::totals() const {
+  Counts sum;
+  for (const auto& [name, kernel] : kernels_) {
+    add(sum, kernel.whole);
+    for (const auto& [instruction, counts] : kernel.instructions) add(sum, counts);
+  }
+  if (current_ == nullptr) return sum;
+  sum.blocks = current_->whole.blocks;
+  sum.threads_per_block = current_->whole.threads_per_block;
+  sum.resident_warps = current_->whole.resident_warps;
+  return sum;
+}
+
+void Counter::print() const {
+  std::fflush(stdout);
+  for (const auto& [name, kernel] : kernels_) {
+    std::map<std::pair<std::string, unsigned>, Counts> lines;
+    Counts sum;
+    for (const auto& [instruction, counts] : kernel.instructions) {
+      const SourceLine line = instruction->line;
+      if (line.file != nullptr) add(lines[{*line.file, line.line}], counts);
+      add(sum, counts);
+    }
+    std::fprintf(stderr, "\nshakedown: Counts of the simulated GPU for %s. Launches: %llu. Threads: %llu.\n", name.c_str(),
+                 kernel.whole.launches, kernel.whole.threads);
+    std::fputs(
+        "         warp active  sectors fewest       bank     atomic        global        shared\n"
+        " instructions  lanes /request needed  conflicts  conflicts         bytes         bytes  line\n",
+        stderr);
+    for (const auto& [line, counts] : lines) print_row(counts, line_text({&line.first, line.second}));
+    print_row(sum, "all");
+  }
+}
+
+}  // namespace shakedown::sim

@@ -1,0 +1,27 @@
+// Prints findings as they are made, and cuts a flood of them to its first few.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checks/finding.hpp"
+
+namespace shakedown::sim {
+
+class Findings {
+ public:
+  static constexpr unsigned most_printed = 4;
+
+  // The summary is one sentence. Each detail gets a line of its own.
+  void add(FindingKind kind, const std::string& summary, const std::vector<std::string>& details = {});
+  std::optional<FindingKind> first() const { return first_; }
+  bool is_full() const { return count_ > most_printed; }
+  void print_summary() const;
+
+ private:
+  std::optional<FindingKind> first_;
+  unsigned count_ = 0;
+};
+
+}  // namespace shakedown::sim

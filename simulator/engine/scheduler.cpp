@@ -1,0 +1,164 @@
+#include "engine/scheduler.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "engine/control.hpp"
+#include "support/limits.hpp"
+
+namespace shakedown::sim {
+namespace {
+
+constexpr std::uint64_t steps_for_each_idle_poll = 256;  // A grid that only polls is given up on sooner.
+
+class Scheduler {
+ public:
+  Scheduler(Grid& grid, const Settings& settings)
+      : grid_(grid), launch_(grid.launch), settings_(settings), random_(settings.seed + (grid.device.launches << 32)) {
+    const auto threads = static_cast<unsigned>(launch_.block.volume());
+    const std::size_t shared_bytes = launch_.kernel->static_shared_bytes + launch_.dynamic_shared_bytes;
+    capacity_ = std::size_t{limits::multiprocessors} * std::max(limits::resident_blocks(threads, shared_bytes), 1U);
+    next_block_ = grid.first_block;
+    place_shared_variables();
+  }
+
+  void run() {
+    announce(grid_, &Observer::grid_started, grid_);
+    while (true) {
+      const bool has_room = grid_.resident.empty() || (grid_.wants_more_blocks && grid_.resident.size() < capacity_);
+      if (has_room && has_waiting_block()) {
+        start_block();
+      } else if (grid_.resident.empty()) {
+        return;
+      } else if (grid_.idle_polls > settings_.step_limit / steps_for_each_idle_poll) {
+        halt(grid_, &Observer::only_polling, grid_);
+      }
+      if (grid_.steps > settings_.step_limit) halt(grid_, &Observer::out_of_steps, grid_);
+      grid_.wants_more_blocks = false;
+      for (Block* const block : grid_.resident) give_turns(*block);
+      retire_blocks();
+    }
+  }
+
+ private:
+  void place_shared_variables() {
+    const std::vector<SharedVariable>& variables = grid_.device.symbols.shared_variables;
+    grid_.shared_places.resize(variables.size());
+    const auto place = [&](unsigned slot, std::size_t size) {
+      grid_.shared_places[slot] = {grid_.shared_bytes, size};
+      grid_.shared_bytes += size / 16 * 16 + 16;
+    };
+    place(0, launch_.dynamic_shared_bytes);
+    for (const unsigned slot : launch_.kernel->shared_variables) place(slot, variables[slot].size);
+  }
+
+  // SplitMix64, so that a seed means the same with every standard library.
+  std::uint64_t next_random() {
+    std::uint64_t bits = random_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+  }
+
+  template <class T>
+  void shuffle(std::vector<T>& items) {
+    if (settings_.seed == 0) return;
+    for (std::size_t count = items.size(); count > 1; --count) std::swap(items[count - 1], items[next_random() % count]);
+  }
+
+  // Blocks start a GPU's worth at a time, as on a real one: libraries rely on it, and wait for lower blocks.
+  bool has_waiting_block() {
+    if (wave_.empty()) {
+      wave_.resize(std::min<std::uint64_t>(capacity_, launch_.grid.volume() - next_block_));
+      std::iota(wave_.rbegin(), wave_.rend(), next_block_);
+      next_block_ += wave_.size();
+      shuffle(wave_);
+    }
+    return !wave_.empty();
+  }
+
+  Block& free_seat() {
+    if (free_seats_.empty()) {
+      Block& block = seats_.emplace_back();
+      block.grid = &grid_;
+      block.seat = static_cast<unsigned>(seats_.size() - 1);
+      block.warps.resize((launch_.block.volume() + warp_size - 1) / warp_size);
+      block.warp_order.resize(block.warps.size());
+      std::iota(block.warp_order.begin(), block.warp_order.end(), 0);
+      block.shared.resize(grid_.shared_bytes);
+      return block;
+    }
+    Block& block = *free_seats_.back();
+    free_seats_.pop_back();
+    return block;
+  }
+
+  void start_block() {
+    Block& block = free_seat();
+    block.number = wave_.back();
+    wave_.pop_back();
+    block.live_warps = first_lanes(static_cast<unsigned>(block.warps.size()));
+    for (const unsigned number : Each(std::exchange(block.used_barriers, 0))) block.barriers[number] = {};
+    block.shared_set.assign(block.shared.size(), 0);
+    shuffle(block.warp_order);
+    const Function& entry = *launch_.kernel->entry;
+    for (unsigned number = 0; number < block.warps.size(); ++number) {
+      Warp& warp = block.warps[number];
+      warp.block = &block;
+      warp.number = number;
+      warp.born = warp.live = first_lanes(static_cast<unsigned>(launch_.block.volume()) - number * warp_size);
+      warp.pending_copies.clear();
+      warp.polls = 0;
+      warp.paths.push_back({entry.code.data(), open_frame(grid_, entry, warp.live), warp.live});
+    }
+    grid_.resident.push_back(&block);
+    announce(grid_, &Observer::block_started, block);
+  }
+
+  void give_turns(Block& block) {
+    bool any_ran = false;
+    for (const unsigned number : block.warp_order) {
+      Warp& warp = block.warps[number];
+      const auto can_run = [](const Path& path) { return path.state == Path::ready || path.state == Path::resting; };
+      if (std::none_of(warp.paths.begin(), warp.paths.end(), can_run)) continue;
+      run_turn(warp);
+      any_ran = true;
+    }
+    if (!any_ran) halt(grid_, &Observer::stuck, block);
+  }
+
+  void retire_blocks() {
+    std::size_t kept = 0;
+    for (Block* const block : grid_.resident) {
+      if (block->live_warps == 0) {
+        free_seats_.push_back(block);
+      } else {
+        grid_.resident[kept++] = block;
+      }
+    }
+    grid_.resident.resize(kept);
+  }
+
+  Grid& grid_;
+  const Launch& launch_;
+  const Settings& settings_;
+  std::uint64_t random_;
+  std::size_t capacity_ = 0;
+  std::uint64_t next_block_ = 0;
+  std::vector<std::uint64_t> wave_;  // the last starts first
+  std::deque<Block> seats_;
+  std::vector<Block*> free_seats_;
+};
+
+}  // namespace
+
+void run_grid(Grid& grid, const Settings& settings) {
+  ++grid.device.launches;
+  try {
+    Scheduler(grid, settings).run();
+  } catch (const Halt&) {  // NOLINT(bugprone-empty-catch): the observers know why
+  }
+}
+
+}  // namespace shakedown::sim
