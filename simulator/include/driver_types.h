@@ -72,6 +72,9 @@ typedef struct CUuuid_st {
 
 #define SHAKEDOWN_REMOVED_IN_13 __attribute__((deprecated("CUDA 13 has removed this")))
 
+// Some clangs would warn of the removed fields at every copy of the struct.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 struct cudaDeviceProp {
   char name[256];
   cudaUUID_t uuid;
@@ -95,6 +98,7 @@ struct cudaDeviceProp {
   // Many tutorials still print these.
   SHAKEDOWN_REMOVED_IN_13 int clockRate, memoryClockRate, computeMode, deviceOverlap, kernelExecTimeoutEnabled;
 };
+#pragma GCC diagnostic pop
 
 // Memory
 
