@@ -17,10 +17,11 @@ float float_with_bits(std::uint32_t bits) {
 }
 
 const std::vector<float>& every_half() {
-  static const std::vector<float> values = [] {
-    std::vector<float> all(1 << 16);
+  // It is never destroyed, since kernels still run after the program's static destructors.
+  static const std::vector<float>& values = *[] {
+    auto& all = *new std::vector<float>(1 << 16);
     for (std::size_t bits = 0; bits < all.size(); ++bits) all[bits] = half_to_float(static_cast<std::uint16_t>(bits));
-    return all;
+    return &all;
   }();
   return values;
 }

@@ -321,7 +321,8 @@ constexpr VectorizedLoop loops[] = {
 }  // namespace vectorized
 
 const std::vector<VectorizedLoop>& vectorized_loops() {
-  static const std::vector<VectorizedLoop> all(std::begin(vectorized::loops), std::end(vectorized::loops));
+  // It is never destroyed, since kernels still run after the program's static destructors.
+  static const auto& all = *new std::vector<VectorizedLoop>(std::begin(vectorized::loops), std::end(vectorized::loops));
   return all;
 }
 
