@@ -8,6 +8,7 @@
 #include <time.h>
 
 #include "qualifiers.h"
+#include "warp.h"
 
 extern "C" {
 
@@ -58,7 +59,7 @@ namespace __shakedown {
 // Ends the kernel for breaking a rule of one of our headers, in a way that a real GPU leaves undefined.
 SHAKEDOWN_DEVICE void require(bool holds, const char* rule) {
   if (holds) return;
-  printf("shakedown: %s\n", rule);
+  if (lane() == __builtin_ctz(__activemask())) printf("shakedown: %s\n", rule);
   asm volatile("trap;" ::: "memory");
 }
 
