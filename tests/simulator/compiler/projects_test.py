@@ -22,6 +22,7 @@ class Projects(CompilerTest):
         self.succeed(cmake, "--toolchain", self.compile("--print-toolchain-file").strip(), "-S", ".", "-B", "build")
         self.succeed(cmake, "--build", "build")
         self.succeed("build/program")
+        self.succeed("build/mixed")
 
 
 main()
