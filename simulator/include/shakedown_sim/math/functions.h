@@ -207,6 +207,15 @@ SHAKEDOWN_NORMS(float, f)
 
 SHAKEDOWN_MATH_DEVICE float pow(float __a, int __n) { return pow((double)__a, (double)__n); }
 
+template <class _A, SHAKEDOWN_IF(__is_integral(_A))>
+SHAKEDOWN_MATH_DEVICE double ldexp(_A __a, int __n) {
+  return ldexp((double)__a, __n);
+}
+template <class _A, SHAKEDOWN_IF(__is_integral(_A))>
+SHAKEDOWN_MATH_DEVICE double scalbn(_A __a, int __n) {
+  return scalbn((double)__a, __n);
+}
+
 // <cmath>'s own classifications are constexpr, and so serve device code, but glibc also declares these two for the
 // host.
 #define SHAKEDOWN_CLASSIFICATION(name)                                          \

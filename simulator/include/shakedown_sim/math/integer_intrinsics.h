@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+#include "../../vector_types.h"
 #include "wrappers.h"
 
 SHAKEDOWN_INSTRUCTION_1(int, __popc, unsigned, "popc.b32")
@@ -47,3 +48,15 @@ SHAKEDOWN_INSTRUCTION_3(int, __dp2a_lo, "dp2a.lo.s32.s32")
 SHAKEDOWN_INSTRUCTION_3(unsigned, __dp2a_lo, "dp2a.lo.u32.u32")
 SHAKEDOWN_INSTRUCTION_3(int, __dp2a_hi, "dp2a.hi.s32.s32")
 SHAKEDOWN_INSTRUCTION_3(unsigned, __dp2a_hi, "dp2a.hi.u32.u32")
+
+#define SHAKEDOWN_OF_VECTORS(name, Sum, A, B)                                     \
+  SHAKEDOWN_MATH_DEVICE Sum name(A __a, B __b, Sum __c) {                         \
+    return name(__builtin_bit_cast(Sum, __a), __builtin_bit_cast(Sum, __b), __c); \
+  }
+SHAKEDOWN_OF_VECTORS(__dp4a, int, char4, char4)
+SHAKEDOWN_OF_VECTORS(__dp4a, unsigned, uchar4, uchar4)
+SHAKEDOWN_OF_VECTORS(__dp2a_lo, int, short2, char4)
+SHAKEDOWN_OF_VECTORS(__dp2a_lo, unsigned, ushort2, uchar4)
+SHAKEDOWN_OF_VECTORS(__dp2a_hi, int, short2, char4)
+SHAKEDOWN_OF_VECTORS(__dp2a_hi, unsigned, ushort2, uchar4)
+#undef SHAKEDOWN_OF_VECTORS
