@@ -1,4 +1,6 @@
 // Runs the statements of rows.def.
+#include <cuComplex.h>
+
 #include "row_macros.hpp"
 #include "rows.hpp"
 
@@ -14,26 +16,39 @@ struct Cells {
   u64* shared;
 };
 
-__device__ __forceinline__ u64 device_result(int row, const u64 (&in)[most_sources], Cells cells) {
-  constexpr int first = __COUNTER__ + 1;
+// Each row is a function of its own, since compilers are slow on one huge function.
+template <int row>
+__device__ u64 result_of_row(const u64* in, Cells cells);
+
+constexpr int first_definition = __COUNTER__ + 1;
 #define ALSO_ON_HOST(...)
-#define ROW(name, R, A, B, C, D, statement, ...) \
-  case __COUNTER__ - first: {                    \
-    [[maybe_unused]] const auto a = READ(A, 0);  \
-    [[maybe_unused]] const auto b = READ(B, 1);  \
-    [[maybe_unused]] const auto c = READ(C, 2);  \
-    [[maybe_unused]] const auto d = READ(D, 3);  \
-    operand::R::Register r;                      \
-    statement;                                   \
-    return to_bits(r);                           \
+#define ROW(name, R, A, B, C, D, statement, ...)                                          \
+  template <>                                                                             \
+  __device__ __attribute__((noinline)) u64 result_of_row<__COUNTER__ - first_definition>( \
+      const u64* in, [[maybe_unused]] Cells cells) {                                      \
+    [[maybe_unused]] const auto a = READ(A, 0);                                           \
+    [[maybe_unused]] const auto b = READ(B, 1);                                           \
+    [[maybe_unused]] const auto c = READ(C, 2);                                           \
+    [[maybe_unused]] const auto d = READ(D, 3);                                           \
+    operand::R::Register r;                                                               \
+    statement;                                                                            \
+    return to_bits(r);                                                                    \
   }
+#include "rows.def"
+#undef ROW
+
+__device__ u64 result_of(int row, const u64* in, Cells cells) {
+  constexpr int first_case = __COUNTER__ + 1;
+#define CASE(index) \
+  case index: return result_of_row<index>(in, cells);
+#define ROW(...) CASE(__COUNTER__ - first_case)
   switch (row) {
 #include "rows.def"
     default: return 0;
   }
+}
 #undef ROW
 #undef ALSO_ON_HOST
-}
 #endif
 
 __global__ void run_row([[maybe_unused]] int row, [[maybe_unused]] const u64* inputs, [[maybe_unused]] int count,
@@ -42,8 +57,7 @@ __global__ void run_row([[maybe_unused]] int row, [[maybe_unused]] const u64* in
   __shared__ u64 shared_cells[threads];
 #pragma unroll 1
   for (int i = threadIdx.x; i < count; i += threads) {
-    const u64* const own = inputs + i * most_sources;
-    results[i] = device_result(row, {own[0], own[1], own[2], own[3]}, {&results[i], &shared_cells[threadIdx.x]});
+    results[i] = result_of(row, inputs + i * most_sources, {&results[i], &shared_cells[threadIdx.x]});
   }
 #endif
 }
