@@ -9,8 +9,10 @@ namespace {
 
 enum Option : u32 { to_whole_number = 1, stays_finite = 2 };
 
+// On the way to half precision, a GPU ignores .ftz.
 double source_value(u64 word, Mode mode) {
-  return real_in(mode.ftz && mode.source == Type::f32 ? flushed(word, Type::f32) : word, mode.source);
+  const bool flushes = mode.ftz && mode.source == Type::f32 && mode.type != Type::f16;
+  return real_in(flushes ? flushed(word, Type::f32) : word, mode.source);
 }
 
 double whole_number(double value, Rounding rounding) {
@@ -44,6 +46,7 @@ u64 converted_nan(u64 word, Mode mode) {
   const Type type = element_of(mode.type);
   if (mode.source == Type::bf16 && type == Type::f32) return word << 16;
   if (mode.source != Type::f64 && type != Type::f64) return encode_real(NAN, type, mode.rounding);
+  if (mode.source == Type::f32 && mode.ftz) word = float_nan;
 
   const auto fraction_bits = [](Type of) { return __builtin_ctzll(encode_real(HUGE_VAL, of, Rounding::up)); };
   const u64 sign = word >> (width(mode.source) - 1) & 1;
@@ -58,23 +61,24 @@ u64 real_to_real(const Sources& in, Mode mode) {
   if (mode.relu) value = rectified(value);
   if (std::isnan(value)) return converted_nan(in.a, mode);
   if (mode.variant & to_whole_number) value = whole_number(value, mode.rounding);
+  if (mode.ftz && type == Type::f32) return encode_flushing(value, type, mode.rounding);
   const u64 word = encode_real(value, type, mode.rounding);
   if ((mode.variant & stays_finite) && std::isinf(real_in(word, type))) {
     return encode_real(std::copysign(0x1p1000, value), type, Rounding::toward_zero);
   }
-  return mode.ftz && type == Type::f32 ? flushed(word, type) : word;
+  return word;
 }
 
 u64 reals_to_pair(const Sources& in, Mode mode) {
   return real_to_real(in, mode) << 16 | real_to_real({in.b, 0, 0, 0}, mode);
 }
 
-// .rna rounds a tie away from zero. No float lies between a tie and the next double, so that double stands in for it.
+// tf32 is a float whose last 13 bits are zero. .rna rounds a tie away from zero, and only cuts a NaN short.
 u64 to_tf32(const Sources& in, Mode mode) {
-  const double value = real_in(in.a, Type::f32);
-  if (std::isnan(value)) return encode_real(value, Type::tf32, mode.rounding);
-  mode.source = Type::f64;
-  return real_to_real({bit_cast<u64>(value * (1 + 0x1p-52)), 0, 0, 0}, mode);
+  constexpr u64 last_place = 1 << 13;
+  const auto is_finite = [](u64 word) { return std::isfinite(real_in(word, Type::f32)); };
+  const u64 word = (is_finite(in.a) ? in.a + last_place / 2 : in.a) & -last_place;
+  return (mode.variant & stays_finite) && !is_finite(word) ? word - last_place : word;
 }
 
 // The variant is the position in this list.

@@ -9,7 +9,6 @@ namespace {
 struct FloatFormat {
   int exponent_bits;
   int fraction_bits;
-  int padding_bits = 0;  // below the fraction
 
   int lowest_exponent() const { return 2 - (1 << (exponent_bits - 1)); }
   u64 sign_bit() const { return u64{1} << (exponent_bits + fraction_bits); }
@@ -20,7 +19,6 @@ FloatFormat format_of(Type type) {
   switch (type) {
     case Type::f16: return {5, 10};
     case Type::bf16: return {8, 7};
-    case Type::tf32: return {8, 10, 13};
     case Type::f32: return {8, 23};
     default: return {11, 52};
   }
@@ -61,7 +59,7 @@ double real_in(u64 word, Type type) {
   const auto bits = bit_cast<u64>(value);
   if (type == Type::f64) return bits;
   const FloatFormat format = format_of(type);
-  if (std::isnan(value)) return (format.sign_bit() - 1) << format.padding_bits;
+  if (std::isnan(value)) return format.sign_bit() - 1;
 
   const bool negative = std::signbit(value);
   u64 magnitude = 0;
@@ -72,7 +70,7 @@ double real_in(u64 word, Type type) {
     const int exponent = static_cast<int>(bits >> 52 & 0x7ff) - 1023 - 52;
     magnitude = encode_magnitude((bits & low_bits(52)) | u64{1} << 52, exponent, negative, format, rounding);
   }
-  return ((negative ? format.sign_bit() : 0) | magnitude) << format.padding_bits;
+  return (negative ? format.sign_bit() : 0) | magnitude;
 }
 
 u64 encode_integer(s128 value, Type type, Rounding rounding) {
@@ -86,6 +84,14 @@ u64 encode_integer(s128 value, Type type, Rounding rounding) {
 u64 flushed(u64 word, Type type) {
   const FloatFormat format = format_of(type);
   return (word & format.infinity()) == 0 ? word & format.sign_bit() : word;
+}
+
+u64 encode_flushing(double value, Type type, Rounding rounding) {
+  // Just below the smallest normal number, twice the value is rounded to full precision.
+  const FloatFormat format = format_of(type);
+  const u64 doubled = encode_real(2 * value, type, rounding);
+  const bool too_small = (doubled & format.infinity()) >> format.fraction_bits <= 1;
+  return too_small ? doubled & format.sign_bit() : encode_real(value, type, rounding);
 }
 
 double clamped_to_unit(double value) {

@@ -13,13 +13,17 @@ constexpr u32 float_nan = 0x7fffffff;
 constexpr u64 double_nan = 0xfff8000000000000;
 constexpr u64 double_quiet_bit = u64{1} << 51;
 
-// In all of these, `type` is f16, bf16, tf32, f32 or f64.
+// In all of these, `type` is f16, bf16, f32 or f64.
 double real_in(u64 word, Type type);
 u64 encode_real(double value, Type type, Rounding rounding);
 u64 encode_integer(s128 value, Type type, Rounding rounding);
 
 // A subnormal number becomes a zero of the same sign, as .ftz asks.
 u64 flushed(u64 word, Type type);
+
+// A result under .ftz. A GPU flushes one that is too small after rounding to the format's full precision, even where
+// the coarser rounding of a subnormal number would lift it to the smallest normal one.
+u64 encode_flushing(double value, Type type, Rounding rounding);
 
 // As .sat asks: between 0 and 1, and 0 for NaN.
 double clamped_to_unit(double value);

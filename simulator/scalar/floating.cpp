@@ -30,8 +30,7 @@ u64 evaluate_element(RealFormula formula, const Sources& in, Mode mode) {
   if (mode.sat) value = clamped_to_unit(value);
   if (mode.relu) value = rectified(value);
   if (type == Type::f64 && std::isnan(value)) return double_nan_from(in);
-  const u64 word = encode_real(value, type, mode.rounding);
-  return mode.ftz ? flushed(word, type) : word;
+  return mode.ftz ? encode_flushing(value, type, mode.rounding) : encode_real(value, type, mode.rounding);
 }
 
 [[gnu::noinline]] u64 evaluate(const Sources& in, Mode mode, RealFormula formula) {
@@ -210,8 +209,6 @@ void decode_floating(Opcode& opcode, Instruction& instruction) {
       return opcode.require(opcode.take("approx"));
     }
     mode.ftz = mode.type != Type::f64 && !is_bfloat16(mode.type) && !opcode.is("copysign tanh") && opcode.take("ftz");
-    // atom and red say this of their half-precision sums, and hand their suffixes on.
-    if (opcode.is("add") && width(element_of(mode.type)) == 16 && !mode.ftz) opcode.take("noftz");
     return decode_suffixes(opcode, mode, row.suffixes);
   }
 }

@@ -125,10 +125,6 @@ float float_maximum(float a, float b) {
   return settled(a == b ? bit_cast<float>(bit_cast<u32>(a) & bit_cast<u32>(b)) : chosen);
 }
 
-// This is the sum of atom.add.f32.
-float flush(float a) { return std::fabs(a) < 0x1p-126F ? std::copysign(0.0F, a) : a; }
-float flushed_add(float a, float b) { return settled(flush(flush(a) + flush(b))); }
-
 s32 truncate(float a) {
   const auto inside = static_cast<s32>(std::fabs(a) < 0x1p31F ? a : 0);
   return inside | (a >= 0x1p31F ? INT32_MAX : 0) | (a <= -0x1p31F ? INT32_MIN : 0);
@@ -291,7 +287,6 @@ constexpr VectorizedLoop loops[] = {
     loop<float_minimum>("min.f32"),
     loop<float_maximum>("max.f32"),
     loop<float_power_of_two>("ex2.approx.f32"),
-    loop<flushed_add>("add.ftz.f32 add.rn.ftz.f32"),
 
     // Conversions
     loop<convert<s64, s32>>("cvt.s64.s32"),

@@ -223,7 +223,23 @@ inline u64 to_f16(Exact value, Rounding rounding = rn) { return formats::f16.rou
 inline u64 to_bf16(Exact value, Rounding rounding = rn) { return formats::bf16.round(value, rounding); }
 inline u64 to_f32(Exact value, Rounding rounding = rn) { return formats::f32.round(value, rounding); }
 inline u64 to_f64(Exact value, Rounding rounding = rn) { return formats::f64.round(value, rounding); }
-inline u64 to_flushed_f16(Exact value) { return to_f16(flush_half(formats::f16.value(to_f16(value)))); }
+
+// A result under .ftz. It counts as subnormal if it would be below the normal numbers in a format with more exponents.
+inline u64 to_flushed(const Format& format, Exact value, Rounding rounding = rn) {
+  const Exact smallest_normal = format.value(1ULL << format.fraction_bits());
+  const bool subnormal = std::fabs(format.value(format.round(value * 1024, rounding))) < smallest_normal * 1024;
+  return format.round(subnormal ? std::copysign(0.0L, value) : value, rounding);
+}
+inline u64 to_flushed_f16(Exact value) { return to_flushed(formats::f16, value); }
+
+inline u64 computed_with_ftz(Operation operation, Rounding rounding, float a, float b = 0, float c = 0) {
+  const double x = flush(a);
+  const double y = flush(b);
+  const double z = flush(c);
+  const bool could_round_twice = operation == fma && rounding == rn;
+  return to_flushed(formats::f32, could_round_twice ? unrounded_fma(x, y, z) : computed(operation, rounding, x, y, z),
+                    rounding);
+}
 
 // As .satfinite asks.
 inline u64 to_finite(const Format& format, Exact value, Rounding rounding) {
