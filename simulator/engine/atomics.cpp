@@ -35,6 +35,12 @@ Bits atomic_max(Bits old, Bits b, Bits /*unused*/) {
 
 float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value; }
 
+Bits add_shared_floats(Bits old, Bits b, Bits /*unused*/) {
+  const float sum = from_bits<float>(old) + from_bits<float>(b);
+  return std::isnan(sum) ? 0x7fffffff : to_bits(sum);
+}
+
+// Only global memory flushes subnormal numbers.
 Bits add_floats(Bits old, Bits b, Bits /*unused*/) {
   const float sum = flushed(flushed(from_bits<float>(old)) + flushed(from_bits<float>(b)));
   return std::isnan(sum) ? 0x7fffffff : to_bits(sum);
@@ -43,7 +49,9 @@ Bits add_floats(Bits old, Bits b, Bits /*unused*/) {
 // For one 16-bit float, and for a pair. The caller drops the bits that the type lacks.
 template <float (*widen)(std::uint16_t), std::uint16_t (*narrow)(double)>
 Bits add_halves(Bits old, Bits b, Bits /*unused*/) {
-  const auto sum = [&](unsigned shift) { return Bits{narrow(double{widen(old >> shift)} + widen(b >> shift))} << shift; };
+  const auto sum = [&](unsigned shift) {
+    return Bits{narrow(double{widen(old >> shift)} + widen(b >> shift))} << shift;
+  };
   return sum(0) | sum(16);
 }
 
@@ -82,6 +90,8 @@ template <class Stored>
 bool update(const Access& access) {
   const Step& step = access.step;
   const Instruction& instruction = step.instruction;
+  const bool keeps_subnormals = instruction.combine == add_floats && access.region.space == Space::shared;
+  const Combine combine = keeps_subnormals ? add_shared_floats : instruction.combine;
   bool changed = false;
   for (const unsigned lane : Each(access.lanes)) {
     const std::size_t at = position(access, lane);
@@ -96,9 +106,9 @@ bool update(const Access& access) {
     }
     Stored old = 0;
     std::memcpy(&old, access.region.data + at, sizeof old);
-    const auto fresh = static_cast<Stored>(
-        instruction.combine(old, static_cast<Stored>(step.frame.get(instruction.sources[0], lane)),
-                            static_cast<Stored>(step.frame.get(instruction.sources[1], lane))));
+    const auto fresh =
+        static_cast<Stored>(combine(old, static_cast<Stored>(step.frame.get(instruction.sources[0], lane)),
+                                    static_cast<Stored>(step.frame.get(instruction.sources[1], lane))));
     std::memcpy(access.region.data + at, &fresh, sizeof fresh);
     step.frame.put(instruction.result, lane, old);
     changed |= fresh != old;
@@ -120,7 +130,8 @@ void atomic(const Step& step) {
   require_set(step, instruction.sources[0], Use::atomic);
   require_set(step, instruction.sources[1], Use::atomic);
   const unsigned bytes = instruction.memory.element_bytes;
-  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::atomic, bytes); accesses.next();) {
+  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::atomic, bytes);
+       accesses.next();) {
     const Access access = accesses.access();
     announce_access(access);
     bool changed = false;
