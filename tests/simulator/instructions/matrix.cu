@@ -71,6 +71,8 @@ const Element f32_element{32, &formats::f32, -500, 500};
 const Element f64_element{64, &formats::f64, -1000000, 1000000};
 const Element s8_element{8, nullptr, -128, 127};
 const Element u8_element{8, nullptr, 0, 255};
+const Element s4_element{4, nullptr, -8, 7};
+const Element u4_element{4, nullptr, 0, 15};
 const Element s32_element{32, nullptr, INT_MAX - 100000, INT_MAX};  // so that sums overflow
 const Element& tf32_element = f32_element;
 
@@ -95,7 +97,10 @@ const Element& tf32_element = f32_element;
   ROW(10, 16, 16, "", s8, u8, s32, "", SHORT_SHAPE(WIDE_SUM))               \
   ROW(11, 8, 16, "", u8, u8, s32, "", NARROW_SUM("{%4}", "{%8}"))           \
   ROW(12, 8, 16, ".satfinite", s8, s8, s32, "", NARROW_SUM("{%4}", "{%8}")) \
-  ROW(13, 8, 4, "", f64, f64, f64, DOUBLES, "{c, e}, {a}, {b}, {c, e}; mov.b64 {%0, %1}, c; mov.b64 {%2, %3}, e; }")
+  ROW(13, 16, 64, "", s4, u4, s32, "", LONG_SHAPE(WIDE_SUM))                \
+  ROW(14, 16, 32, "", u4, s4, s32, "", SHORT_SHAPE(WIDE_SUM))               \
+  ROW(15, 8, 32, "", s4, s4, s32, "", NARROW_SUM("{%4}", "{%8}"))           \
+  ROW(16, 8, 4, "", f64, f64, f64, DOUBLES, "{c, e}, {a}, {b}, {c, e}; mov.b64 {%0, %1}, c; mov.b64 {%2, %3}, e; }")
 #define MMA(m, k, options, A, B, C) "mma.sync.aligned.m" #m "n8k" #k ".row.col" options "." #C "." #A "." #B "." #C
 
 __global__ void multiply_matrices([[maybe_unused]] int product, [[maybe_unused]] const Fragments* inputs,
@@ -122,7 +127,7 @@ struct Product {
 };
 
 struct Matrix {
-  s64 at[32][32];
+  s64 at[64][64];
 
   Matrix(const Element& element, Random& random) {
     for (auto& row : at) {
@@ -134,7 +139,10 @@ struct Matrix {
 
 void put(u32* registers, u32 index, const Element& element, s64 value) {
   const u64 bits = element.real != nullptr ? element.real->round(value, rn) : value;
-  std::memcpy(reinterpret_cast<u8*>(registers) + index * element.width / 8, &bits, element.width / 8);
+  for (u32 bit = 0; bit < element.width; ++bit) {
+    const u32 place = index * element.width + bit;
+    registers[place / 32] |= (bits >> bit & 1) << place % 32;
+  }
 }
 
 // A lane's group picks the row of A and C and the column of B. Its place in the group picks along the other axis.

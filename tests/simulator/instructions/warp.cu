@@ -26,6 +26,7 @@ struct Lane {
   ROW(vote_any, "vote.sync.any.pred p, q, %5;")                     \
   ROW(vote_uniform, "vote.sync.uni.pred p, q, %5;")                 \
   ROW(ballot, "vote.sync.ballot.b32 x, q, %5;")                     \
+  ROW(active_mask, "bar.warp.sync %5; activemask.b32 x;")           \
   ROW(match_any_32, "match.any.sync.b32 x, %2, %5;")                \
   ROW(match_any_64, "match.any.sync.b64 x, %1, %5;")                \
   ROW(match_all_32, "match.all.sync.b32 x|p, %2, %5;")              \
@@ -106,6 +107,7 @@ u64 expected_in_warp(int instruction, u32 mask, const std::vector<Lane>& in, u32
     case vote_any: return with_predicate(0, odd != 0);
     case vote_uniform: return with_predicate(0, odd == 0 || odd == mask);
     case ballot: return odd;
+    case active_mask: return mask;
     case match_any_32:
     case match_any_64: return same;
     case match_all_32:
