@@ -5,6 +5,10 @@ shakedown_simulated_test(NAME reach.misaligned_vector PROGRAM reach ARGS misalig
 shakedown_simulated_test(NAME reach.failed_check PROGRAM reach ARGS check)
 set_tests_properties(simulator.reach.failed_check PROPERTIES PASS_REGULAR_EXPRESSION "1 passed, 1 failed")
 
+if(SHAKEDOWN_SIMULATOR_HAS_THRUST)
+  shakedown_simulated_test(NAME chained_scans SOURCES chained_scans.cu)
+endif()
+
 if(NOT CMAKE_CROSSCOMPILING)
   foreach(name IN ITEMS device_code flags projects toolkit)
     add_test(NAME simulator.compiler.${name}

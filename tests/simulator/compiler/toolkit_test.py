@@ -77,7 +77,7 @@ class ThisMachine(CompilerTest):
         if not (HOME / "thrust").exists():
             self.skipTest("the simulator was built without Thrust and CUB")
         licences = "Apache License|Redistribution and use in source|Boost Software License|CC0 Public Domain"
-        ours = {path.resolve() for name in ["thrust", "cub"] for path in (HOME / "thrust" / name).resolve().rglob("*")}
+        ours = set((HOME / "thrust").resolve().rglob("*"))
         for path in filter(Path.is_file, ours):
             text = path.read_text(errors="replace")
             self.assertNotRegex(text, "(?i)proprietary|strictly prohibited|NOTICE TO LICENSEE", path)
