@@ -17,7 +17,7 @@ class HostSite {
   std::string text() const;
 
  private:
-  std::array<void*, 12> frames_{};
+  std::array<void*, 32> frames_{};  // Thrust, unoptimized, lies some 20 calls below the user's line
 };
 
 }  // namespace shakedown::sim
