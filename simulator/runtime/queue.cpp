@@ -1,5 +1,6 @@
 #include "runtime/queue.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <list>
 #include <vector>
@@ -22,8 +23,10 @@ class Queue {
   VectorClock add(WorkPtr work, const VectorClock& after, const std::string& place) {
     while (tasks_ >= most_tasks || staged_bytes_ > most_staged_bytes) run_first_of(oldest_of(unfinished(queued_)));
 
-    Operation operation{work->name + " in " + place, work->site, 0, 0, after};
-    operation.after.join(host_knows_);
+    Operation operation{work->name + " in " + place, work->site, 0, 0, {}};
+    for (std::size_t timeline = timelines_.size(); timeline-- > 0;) {
+      operation.after.raise(timeline, std::max(after[timeline], host_knows_[timeline]));
+    }
     operation.timeline = timeline_to_extend(operation.after);
     operation.tick = queued_[operation.timeline] + 1;
     queued_.raise(operation.timeline, operation.tick);
@@ -45,12 +48,12 @@ class Queue {
 
   void tell_host(const VectorClock& clock) {
     host_knows_.join(clock);
-    if (forgotten_at_ == serial_) return;
+    if (timelines_.empty()) return;
     for (std::size_t timeline = 0; timeline < timelines_.size(); ++timeline) {
       if (host_knows_[timeline] < queued_[timeline]) return;
     }
     machine().forget_operations();
-    forgotten_at_ = serial_;
+    timelines_.clear();  // so that one wide graph doesn't lengthen every later clock
   }
 
   // The timelines on which the clock holds work that has not run.
@@ -118,7 +121,7 @@ class Queue {
   // The simulator can't see how host threads wait for each other, so what one has waited for counts for all.
   VectorClock host_knows_;
   std::size_t tasks_ = 0, staged_bytes_ = 0;
-  std::uint64_t serial_ = 0, forgotten_at_ = 0;
+  std::uint64_t serial_ = 0;
   std::uint64_t random_state_ = settings().seed;
 };
 
