@@ -37,7 +37,8 @@ struct Launch {
   int gpu = 0;
   Dimensions grid, block;
   std::size_t dynamic_shared_bytes = 0;
-  std::vector<std::byte> parameters;  // laid out as `kernel->parameters` says
+  std::size_t heap_limit = std::size_t{8} << 20;  // for malloc in kernels: cudaLimitMallocHeapSize
+  std::vector<std::byte> parameters;              // laid out as `kernel->parameters` says
   // A cooperative launch has 16 bytes of zeroed global memory for its grid barrier. Kernels read the address's low half
   // from %envreg2, and its high half from %envreg1.
   bool cooperative = false;

@@ -8,7 +8,6 @@
 namespace shakedown::sim {
 namespace {
 
-constexpr std::size_t heap_limit = std::size_t{8} << 20;  // as on a GPU
 constexpr std::size_t longest_string = std::size_t{1} << 20;
 
 std::uint64_t argument(const Step& step, unsigned lane, std::size_t index) {
@@ -120,6 +119,7 @@ void call_assert_fail(const Step& step) {
 
 void call_malloc(const Step& step) {
   Device& device = step.grid().device;
+  const std::size_t heap_limit = std::max(step.grid().launch.heap_limit, device.heap_bytes);
   for (const unsigned lane : Each(step.lanes)) {
     const std::size_t bytes = argument(step, lane, 0);
     Allocation* allocation = nullptr;

@@ -77,7 +77,10 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return api_call(__func__, [&] { limit_of(limit) = value; });
+  return api_call(__func__, [&] {
+    require(limit != cudaLimitMallocHeapSize || value <= settings().memory_bytes, cudaErrorMemoryAllocation);
+    limit_of(limit) = value;
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

@@ -13,7 +13,7 @@ struct Stream;
 
 struct Gpu {
   unsigned flags = cudaDeviceMapHost;
-  // By cudaLimit. The program can set and read these, and they change nothing.
+  // By cudaLimit. Only the heap's size changes anything.
   std::array<std::size_t, 7> limits{1024, std::size_t{1} << 20, std::size_t{8} << 20, 2, 2048, 64, 0};
   cudaFuncCache cache_preference = cudaFuncCachePreferNone;
   std::uint32_t open_to = 0;  // a bit for each GPU that has enabled peer access to this one

@@ -121,6 +121,7 @@ KernelWork::KernelWork(const cudaKernelNodeParams& its_parameters, int gpu, bool
   launch_.grid = {grid.x, grid.y, grid.z};
   launch_.block = {block.x, block.y, block.z};
   launch_.dynamic_shared_bytes = parameters_.sharedMemBytes;
+  launch_.heap_limit = gpu_state(gpu).limits[cudaLimitMallocHeapSize];
   launch_.cooperative = cooperative;
   check_launch(launch_, loaded);
 

@@ -15,6 +15,12 @@ __global__ void sum_factors() { total += factors[0] + factors[1] + factors[2] + 
 __global__ void count_one() { ++shared_count; }
 __global__ void __launch_bounds__(128) bounded() {}
 
+__global__ void try_malloc(size_t bytes, int* succeeded) {
+  void* volatile memory = malloc(bytes);
+  *succeeded = memory != nullptr;
+  free(memory);
+}
+
 size_t free_bytes() {
   size_t free = 0, all = 0;
   OK(cudaMemGetInfo(&free, &all));
@@ -62,6 +68,15 @@ void out_of_memory() {
   GIVES(cudaMallocPitch(&more, &pitch, size_t{1} << 40, size_t{1} << 40), cudaErrorMemoryAllocation);
   OK(cudaFree(most));
   EXPECT(free_bytes() == before);
+}
+
+void heap_limit() {
+  int* succeeded = device_ints();
+  OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 * mebibyte));
+  try_malloc<<<1, 1>>>(12 * mebibyte, succeeded);
+  EXPECT(value_of(succeeded) == 1);
+  try_malloc<<<1, 1>>>(20 * mebibyte, succeeded);
+  EXPECT(value_of(succeeded) == 0);
 }
 
 void wrong_frees() {
@@ -439,6 +454,7 @@ const Case cases[] = {
     CASE(devices),
     CASE(last_error),
     CASE(out_of_memory),
+    CASE(heap_limit),
     CASE(wrong_frees),
     CASE(registered_memory),
     CASE(wrong_copies),
