@@ -20,7 +20,7 @@ class CopyWork : public Work {
   // Reads the source now, so that the program may change it.
   void stage();
   void run(const Operation& operation) const override;
-  std::size_t staged_bytes() const override { return staged_.size(); }
+  std::size_t held_bytes() const override { return staged_.size(); }
 
   const cudaMemcpy3DParms parameters;
   Side to_side = Side::device, from_side = Side::device;

@@ -14,7 +14,6 @@ namespace shakedown::sim::runtime {
 namespace {
 
 constexpr std::size_t pitch_unit = 512;
-constexpr std::size_t largest_request = std::size_t{1} << 47;  // no address space holds more
 
 // By address. A freed one stays only if its allocation or its free was stream-ordered.
 using Buffers = std::map<const void*, Buffer>;

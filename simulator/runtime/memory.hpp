@@ -8,6 +8,8 @@
 
 namespace shakedown::sim::runtime {
 
+constexpr std::size_t largest_request = std::size_t{1} << 47;  // no address space holds more
+
 struct Pool;
 
 struct Buffer {

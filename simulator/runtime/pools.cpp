@@ -105,6 +105,8 @@ void allocate_in_stream(void** pointer, std::size_t bytes, PoolPtr pool, Stream&
     const std::uint32_t open_to = pool->open_to;
     pool = home_of(pool->owner).graph_pool;
     pool->open_to |= open_to;
+  } else {
+    pool->reserve(bytes);  // first, so that a refusal costs this computer nothing
   }
   Buffer& buffer = new_pool_buffer(pool, bytes);
   submit(stream, std::make_shared<LifetimeWork>(cudaGraphNodeTypeMemAlloc, buffer));
@@ -142,17 +144,20 @@ void set_counter(Pool& pool, cudaMemPoolAttr attribute, std::uint64_t value) {
 
 }  // namespace
 
-void Pool::take(std::size_t bytes) {
+void Pool::reserve(std::size_t bytes) {
+  require(bytes <= largest_request && used + bytes <= cap, cudaErrorMemoryAllocation);
   const std::size_t needed = round_up(used + bytes, pool_unit);
-  require(used + bytes <= cap, cudaErrorMemoryAllocation);
-  if (needed > reserved) {
-    trim_to(0);  // so that a trim of all pools, for want of memory, changes nothing here
-    if (owner >= 0) take_gpu_memory(owner, needed - reserved);
-    reserved = needed;
-  }
+  if (needed <= reserved) return;
+  trim_to(0);  // so that a trim of all pools, for want of memory, changes nothing here
+  if (owner >= 0) take_gpu_memory(owner, needed - reserved);
+  reserved = needed;
+  reserved_high = std::max(reserved_high, reserved);
+}
+
+void Pool::take(std::size_t bytes) {
+  reserve(bytes);
   used += bytes;
   used_high = std::max(used_high, used);
-  reserved_high = std::max(reserved_high, reserved);
 }
 
 void Pool::trim_to(std::size_t bytes) {

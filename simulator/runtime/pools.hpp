@@ -11,6 +11,8 @@
 namespace shakedown::sim::runtime {
 
 struct Pool : Object {
+  // Both refuse if the pool's cap or its GPU leaves no room for this much more.
+  void reserve(std::size_t bytes);
   void take(std::size_t bytes);
   void trim_to(std::size_t bytes);
 
@@ -29,6 +31,7 @@ class LifetimeWork : public Work {
   LifetimeWork(cudaGraphNodeType its_type, Buffer& its_buffer);
   VectorClock start(const VectorClock& after, const std::string& place) const override;
   void run(const Operation& operation) const override;
+  std::size_t held_bytes() const override { return type == cudaGraphNodeTypeMemFree ? buffer.allocation->size : 0; }
 
   Buffer& buffer;
 };

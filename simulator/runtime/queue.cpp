@@ -10,7 +10,7 @@ namespace {
 
 // Past either bound the oldest work runs, as a launch blocks when a real GPU's queue is full.
 constexpr std::size_t most_tasks = 1024;
-constexpr std::size_t most_staged_bytes = std::size_t{256} << 20;
+constexpr std::size_t most_held_bytes = std::size_t{256} << 20;
 
 struct Task {
   WorkPtr work;
@@ -21,7 +21,7 @@ struct Task {
 class Queue {
  public:
   VectorClock add(WorkPtr work, const VectorClock& after, const std::string& place) {
-    while (tasks_ >= most_tasks || staged_bytes_ > most_staged_bytes) run_first_of(oldest_of(unfinished(queued_)));
+    while (tasks_ >= most_tasks || held_bytes_ > most_held_bytes) run_first_of(oldest_of(unfinished(queued_)));
 
     Operation operation{work->name + " in " + place, work->site, 0, 0, {}};
     for (std::size_t timeline = timelines_.size(); timeline-- > 0;) {
@@ -34,7 +34,7 @@ class Queue {
     end.raise(operation.timeline, operation.tick);
 
     ++tasks_;
-    staged_bytes_ += work->staged_bytes();
+    held_bytes_ += work->held_bytes();
     std::list<Task>& timeline = timelines_[operation.timeline];
     timeline.push_back({std::move(work), std::move(operation), ++serial_});
     return end;
@@ -107,7 +107,7 @@ class Queue {
     const Task task = std::move(timelines_[timeline].front());
     timelines_[timeline].pop_front();
     --tasks_;
-    staged_bytes_ -= task.work->staged_bytes();
+    held_bytes_ -= task.work->held_bytes();
     done_.raise(timeline, task.operation.tick);
     if (sticky_error() == cudaSuccess) {
       task.work->run(task.operation);
@@ -120,7 +120,7 @@ class Queue {
   VectorClock queued_, done_;
   // The simulator can't see how host threads wait for each other, so what one has waited for counts for all.
   VectorClock host_knows_;
-  std::size_t tasks_ = 0, staged_bytes_ = 0;
+  std::size_t tasks_ = 0, held_bytes_ = 0;
   std::uint64_t serial_ = 0;
   std::uint64_t random_state_ = settings().seed;
 };

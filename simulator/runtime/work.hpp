@@ -21,8 +21,8 @@ class Work : public std::enable_shared_from_this<Work> {
   virtual void run(const Operation& /*operation*/) const {}
   // Its turn will never come, because of a finding.
   virtual void abandon() const {}
-  // The memory that it keeps while it waits.
-  virtual std::size_t staged_bytes() const { return 0; }
+  // The memory of this computer that stays in use until it has run.
+  virtual std::size_t held_bytes() const { return 0; }
 
   const cudaGraphNodeType type;
   const std::string name;

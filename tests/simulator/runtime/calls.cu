@@ -298,6 +298,19 @@ void pools() {
   EXPECT(free_bytes() == before);
 }
 
+// A freed allocation takes up this computer's memory until its free has run, so not many may wait.
+void many_frees_with_no_wait() {
+  int* cell = pinned_int();
+  set<<<1, 1>>>(cell, 1);
+  for (int round = 0; round < 10; ++round) {
+    void* scratch = nullptr;
+    OK(cudaMallocAsync(&scratch, 32 * mebibyte, nullptr));
+    OK(cudaFreeAsync(scratch, nullptr));
+    if (round == 0) EXPECT(*cell == 0);
+  }
+  EXPECT(*cell == 1);
+}
+
 void graph_edits() {
   int* cell = device_ints();
   cudaGraph_t graph = new_graph(), clone = nullptr, parent = new_graph();
@@ -467,6 +480,7 @@ const Case cases[] = {
     CASE(queries_and_times),
     CASE(host_functions),
     CASE(pools),
+    CASE(many_frees_with_no_wait),
     CASE(graph_edits),
     CASE(graph_fills_and_events),
     CASE(graph_memory),

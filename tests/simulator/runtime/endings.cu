@@ -5,7 +5,8 @@
 
 #include "testing.hpp"
 
-extern "C" void** __cudaRegisterFatBinary(void* wrapper);  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the compiler calls this name
+extern "C" void** __cudaRegisterFatBinary(void* wrapper);
 
 namespace {
 
