@@ -39,7 +39,6 @@ function note_names(    count, words, i) {
     if ((current, words[i]) in noted) continue
     noted[current, words[i]] = 1
     named_by[current] = named_by[current] " " words[i]
-    used[words[i]] = 1
   }
 }
 
@@ -72,8 +71,9 @@ END {
     }
   }
   if (constant_bytes > 65536) refuse("its __constant__ variables take " constant_bytes " bytes, and the limit is 65536")
+  # Only what a kernel reaches was counted, and only that must be defined.
   for (name in undefined) {
-    if (name in used && !relocatable) {
+    if (name in counted_for && !relocatable) {
       refuse("device code uses " readable(name) ", which this file does not define. If another does, use -rdc=true.")
     }
   }

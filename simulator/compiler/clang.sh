@@ -8,7 +8,7 @@ find_clang() {
   for name in "${names[@]}"; do
     command -v "$name" >/dev/null || continue
     clang=$name
-    clang_version=$("$clang" -dumpversion)
+    clang_version=$(run_clang -dumpversion)
     if [[ $clang_version =~ ^[0-9]+ ]] && ((BASH_REMATCH[0] >= 14)); then return; fi
   done
   if [[ ${SHAKEDOWN_CLANG:-} ]]; then
@@ -23,7 +23,7 @@ print_version() {
   echo "It simulates the runtime API of CUDA release 13.0, V13.0.0"
 }
 
-# Even for plain C++, clang looks for a toolkit unless it is told of one.
+# Whatever it is asked to do, clang looks for a toolkit and reads its cuda.h, unless it is told where one is.
 run_clang() {
   local command=("$clang" --driver-mode=g++ --cuda-path=/nonexistent -Qunused-arguments "$@")
   [[ -z $verbose ]] || echo "${command[*]@Q}" >&2

@@ -45,7 +45,7 @@ compile_device() {
   # cuda::std is the host's library under another name, so where it is in use the two can't be told apart.
   local relaxed=$relaxed_constexpr
   ! grep -q /std_namespace.h "$work/headers" || relaxed=1
-  SOURCE=$1 LIBRARY_HEADERS=$home/ awk -v inline_all="$((!optimize_device))" -v relaxed_constexpr="$relaxed" \
+  SOURCE=$1 awk -v inline_all="$((!optimize_device))" -v relaxed_constexpr="$relaxed" \
     -f "$home/prepare_ir.awk" "$work/source.ll" "$work/source.ll" >"$work/prepared.ll"
   if [[ $optimize_device ]]; then
     run_on_ir -O2 "$work/prepared.ll" -o "$work/device.ptx"

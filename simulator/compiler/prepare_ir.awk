@@ -14,7 +14,7 @@ function function_name() { return find("@[^(]+", 1) }
 function is_kernel() { return $0 ~ / ptx_kernel / || function_name() in annotated_kernels }
 
 function is_library_header(path) {
-  return index(path, ENVIRON["LIBRARY_HEADERS"]) == 1 || path ~ /\/include\/c\+\+\/|\/lib\/clang\/|^\/usr\/include\//
+  return path ~ /\/share\/shakedown\/simulator\/|\/include\/c\+\+\/|\/lib\/clang\/|^\/usr\/include\//
 }
 
 function learn(    path) {

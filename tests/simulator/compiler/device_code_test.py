@@ -32,6 +32,10 @@ def memory_instructions(ptx):
 
 
 class DeviceCode(CompilerTest):
+    def version_with(self, clang):
+        environment = {"SHAKEDOWN_CLANG": clang} if clang else {}
+        return self.compile("--version", **environment).splitlines()[0].split()[-1]
+
     def test_vectors_scopes_and_lines(self):
         self.write("a.cu", ACCESSES)
         expected = [
@@ -46,10 +50,15 @@ class DeviceCode(CompilerTest):
             self.compile("-ptx", "a.cu", SHAKEDOWN_CLANG=clang)
             self.assertEqual(memory_instructions(self.read("a.ptx")), [*expected, ("st.shared", 1, 7)], clang)
 
+    def test_flags_for_floating_point(self):
+        self.write("a.cu", "__global__ void kernel(float* x) { x[0] = x[1] * x[2] + x[3]; }\n")
+        for flags, expected in [("--use_fast_math", ["fma.rn.ftz"]), ("-fmad=false", ["mul.rn", "add.rn"])]:
+            self.compile("-ptx", "a.cu", flags)
+            self.assertEqual(re.findall(r"((?:fma|mul|add)\S*)\.f32", self.read("a.ptx")), expected)
+
     def test_the_reach_of_the_language(self):
         """The build has already made this program with its own clang, so this takes the other end."""
-        usual = self.compile("--version")
-        others = [clang for clang in CLANGS if self.succeed(clang, "-dumpversion").strip() not in usual]
+        others = [clang for clang in CLANGS if self.version_with(clang) != self.version_with("")]
         if not others:
             print("Only one version of clang is installed.", file=sys.stderr)
         for clang in others:

@@ -35,8 +35,15 @@ class MadeUpToolkit(CompilerTest):
         self.compile("-E", "probe.cpp", CPATH=str(self.toolkit))
         self.compile("-E", "probe.cpp", CPLUS_INCLUDE_PATH=f"/nowhere:{self.toolkit}")
 
-    def test_is_hidden_from_both_passes_over_a_cuda_file(self):
-        self.compile("-c", "-x", "cu", "probe.cpp", "-I", self.toolkit)
+    def test_is_hidden_from_every_pass_and_clang_never_looks_for_one(self):
+        real = self.compile("--version").splitlines()[0].split()[-2]
+        self.write("spy", f'#!/bin/sh\necho "$*" >> calls\nexec {real} "$@"\n').chmod(0o755)
+        self.compile(
+            "-shared", "-Xcompiler=-fPIC", "-x", "cu", "probe.cpp", "-I", self.toolkit, SHAKEDOWN_CLANG="./spy"
+        )
+        calls = self.read("calls").splitlines()
+        self.assertGreater(len(calls), 4)
+        self.assertEqual([call for call in calls if "--cuda-path=/nonexistent" not in call], [])
 
     def test_leaves_other_headers_of_a_shared_folder_in_reach(self):
         """As where the toolkit is linked into /usr/local/include, or is installed in /usr/include."""
