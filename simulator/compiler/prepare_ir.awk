@@ -3,6 +3,7 @@
 #   - Functions of library headers lose their lines, so that once inlined they have the line of the user's call.
 #   - With inline_all, every function is inlined that can be, unless it is declared __noinline__.
 #   - Without relaxed_constexpr, a kernel may not call std::max and its like, as with nvcc.
+#   - Barriers and fences say that they touch all memory. Otherwise LLVM 14 moves a shared variable's load above one.
 
 # The first piece of this line that matches `pattern`, less its first `skip` characters.
 function find(pattern, skip) {
@@ -80,6 +81,7 @@ function refuse_host_call() {
 BEGIN {
   aligned_pointer = "(ptr|i8\\*) align (16|32|64|128|256) "
   host_function_call = "call .*@(_ZSt3(min|max)I|_ZSt5clampI|_ZNSt14numeric_limitsI)"
+  memory_clobber = "  call void asm sideeffect \"\", \"~{memory}\"()"
 }
 
 NR == FNR { learn(); next }
@@ -88,4 +90,5 @@ in_library { gsub(/,? !dbg ![0-9]+/, "") }
 /^}/ { in_library = in_user_kernel = 0 }
 in_user_kernel && !relaxed_constexpr && $0 ~ host_function_call { refuse_host_call() }
 /^  call void @llvm\.memcpy\./ && widen_copy() { next }
+!inline_all && / call .*@llvm\.nvvm\.(bar|membar)/ { print memory_clobber; print; print memory_clobber; next }
 { print }
