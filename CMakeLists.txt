@@ -6,6 +6,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS python/pyproject.
 project(Shakedown VERSION ${shakedown_version} LANGUAGES CXX DESCRIPTION "CUDA samples that check themselves")
 
 option(SHAKEDOWN_USE_TOOLKIT "Use a CUDA toolkit if there is one" ON)
+option(SHAKEDOWN_BUILD_SIMULATOR "Build the simulated GPU and shakedown-cc" ${PROJECT_IS_TOP_LEVEL})
 option(SHAKEDOWN_REQUIRE_SCAN "Fetch the headers that scan needs, and stop if scan could not work" OFF)
 option(SHAKEDOWN_ALL_ARCHITECTURES "Build for every supported GPU, and not just those that are present" OFF)
 option(SHAKEDOWN_UNITY_BUILD "Compile the runner and the tests several files at a time, which is faster" ON)
@@ -27,6 +28,10 @@ endif()
 if(SHAKEDOWN_BUILD_TESTS)
   set(SHAKEDOWN_BUILD_SAMPLES ON)
 endif()
+if(SHAKEDOWN_BUILD_SIMULATOR)
+  add_subdirectory(simulator)
+endif()
+include(common/cmake/Simulator.cmake)
 
 include(common/cmake/Dependencies.cmake)
 include(common/cmake/AddSample.cmake)
@@ -34,10 +39,16 @@ enable_testing()
 
 add_custom_target(shakedown_programs)  # the samples and the runner, without the tests
 
+if(SHAKEDOWN_BUILD_SIMULATOR)
+  add_dependencies(shakedown_programs shakedown_simulator)
+endif()
 add_subdirectory(common)
 add_subdirectory(runner)
 if(SHAKEDOWN_BUILD_SAMPLES)
   add_subdirectory(samples)
+endif()
+if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES)  # After the real ones, so that to Ninja "vectorAdd" means the real one.
+  add_subdirectory(common/cmake/simulated_samples)
 endif()
 if(SHAKEDOWN_BUILD_TESTS)
   add_subdirectory(tests)

@@ -5,6 +5,7 @@ target_include_directories(shakedown_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRE
 target_link_libraries(shakedown_core PRIVATE $<BUILD_INTERFACE:shakedown_text> $<BUILD_INTERFACE:cxxopts::cxxopts> ${CMAKE_DL_LIBS})
 target_compile_definitions(shakedown_core PRIVATE CXXOPTS_NO_REGEX)
 set_target_properties(shakedown_core PROPERTIES UNITY_BUILD ${SHAKEDOWN_UNITY_BUILD})
+shakedown_hurry_for_a_first_run(shakedown_core)
 set(toolkit_version 0)  # which the code takes for "not known"
 set(toolkit_libraries "")
 if(shakedown_has_toolkit)
@@ -17,11 +18,27 @@ target_compile_definitions(shakedown_core
 # Other projects know the core by what they use it for. It has no CUDA runtime, and keeps its dependencies to itself.
 add_library(Shakedown::needs ALIAS shakedown_core)
 
+file(GLOB sources CONFIGURE_DEPENDS sample/src/*.cpp)
+
+# The harness once more, against the simulator's headers, and without what calls the driver or NVIDIA's compilers.
+if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES)
+  file(GLOB simulated_sources CONFIGURE_DEPENDS sample/simulated/*.cpp)
+  set(shared_sources ${sources})
+  list(FILTER shared_sources EXCLUDE REGEX "/([a-z]+_calls|driver_check|memory_probe|channel).cpp$")
+  add_library(shakedown_simulated_sample STATIC ${shared_sources} ${simulated_sources})
+  _shakedown_configure_target(shakedown_simulated_sample)
+  set_target_properties(shakedown_simulated_sample PROPERTIES UNITY_BUILD ${SHAKEDOWN_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(shakedown_simulated_sample PRIVATE -O1)  # It makes and compares millions of values.
+  target_compile_definitions(shakedown_simulated_sample PUBLIC SHAKEDOWN_SIMULATOR)
+  target_include_directories(shakedown_simulated_sample
+    PUBLIC ${PROJECT_SOURCE_DIR}/simulator/include sample/include sample/simulated PRIVATE sample/src)
+  target_link_libraries(shakedown_simulated_sample PUBLIC shakedown_core shakedown_simulator PRIVATE shakedown_text)
+endif()
+
 if(NOT shakedown_has_toolkit)
   return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS sample/src/*.cpp)
 add_library(shakedown_sample STATIC ${sources})
 _shakedown_configure_target(shakedown_sample)
 set_target_properties(shakedown_sample PROPERTIES UNITY_BUILD ${SHAKEDOWN_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)

@@ -56,6 +56,15 @@ foreach(profile IN LISTS profiles)
   configure_file(board/profiles/${profile} ${PROJECT_BINARY_DIR}/bin/boards/${profile} COPYONLY)
 endforeach()
 
+if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES)
+  add_executable(shakedown_simulated_gpus helpers/simulated_gpus.cpp)
+  _shakedown_configure_target(shakedown_simulated_gpus)
+  target_compile_options(shakedown_simulated_gpus PRIVATE -O0)
+  target_link_libraries(shakedown_simulated_gpus PRIVATE shakedown_simulated_sample shakedown_text)
+  set_target_properties(shakedown_simulated_gpus PROPERTIES
+    OUTPUT_NAME simulated_gpus RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/helpers)
+endif()
+
 if(NOT shakedown_has_toolkit)
   return()
 endif()

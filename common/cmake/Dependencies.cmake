@@ -83,7 +83,7 @@ endif()
 if(dlpack_is_1x)
   add_library(shakedown::dlpack INTERFACE IMPORTED)
   target_include_directories(shakedown::dlpack INTERFACE ${dlpack_headers})
-elseif(SHAKEDOWN_BUILD_SAMPLES)
+elseif(SHAKEDOWN_BUILD_SAMPLES OR SHAKEDOWN_BUILD_SIMULATED_SAMPLES)
   shakedown_fetch_headers(dlpack shakedown::dlpack libdlpack-dev
     GIT_REPOSITORY https://github.com/dmlc/dlpack.git GIT_TAG v1.1 GIT_SHALLOW ON GIT_SUBMODULES "")
 endif()

@@ -46,6 +46,9 @@ function(shakedown_explain_light_build)
   string(CONCAT notice "${why}, so this is a light build of Shakedown.\n"
     "  It has the runner, for scan, needs, report, boards, fleet and run --foreign.\n"
     "  It has no samples, no tests, no emulation (exec), and no trials for doctor. To get them:\n  ${cure}")
+  if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES)
+    string(REPLACE "It has no samples," "Its samples run on the simulated GPU alone. It has" notice "${notice}")
+  endif()
   if(NOT PROJECT_IS_TOP_LEVEL)
     message(STATUS "${notice}")
     return()

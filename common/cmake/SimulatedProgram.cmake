@@ -5,6 +5,7 @@ include_guard(GLOBAL)
 function(_shakedown_simulated_objects variable folder)
   cmake_parse_arguments(PARSE_ARGV 2 compile "" "" "SOURCES;OPTIONS")
   set(compiler ${CMAKE_BINARY_DIR}/bin/shakedown-cc)
+  file(GLOB compiler_parts LIST_DIRECTORIES false ${CMAKE_BINARY_DIR}/share/shakedown/simulator/*.*)
   file(MAKE_DIRECTORY ${folder})
   set(objects)
   foreach(source IN LISTS compile_SOURCES)
@@ -13,7 +14,8 @@ function(_shakedown_simulated_objects variable folder)
     set(object ${folder}/${file}.o)
     add_custom_command(OUTPUT ${object}
       COMMAND ${compiler} ${compile_OPTIONS} -MD -MF ${object}.d -c ${source} -o ${object}
-      DEPENDS ${source} ${compiler} DEPFILE ${object}.d COMMENT "Compiling ${file} for the simulator" VERBATIM)
+      DEPENDS ${source} ${compiler} ${compiler_parts} DEPFILE ${object}.d
+      COMMENT "Compiling ${file} for the simulator" VERBATIM)
     list(APPEND objects ${object})
   endforeach()
   set(${variable} ${objects} PARENT_SCOPE)

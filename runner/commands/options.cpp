@@ -79,7 +79,7 @@ std::string wanted_board(const CommandLine& line) {
 CommandLine running_command_line(const std::string& program, const std::string& summary, const char* timeout_help) {
   CommandLine line = selecting_command_line(program, summary);
   line.option("device", "N|all", "the GPU to test; may be repeated, or be a list such as 0,2 (default: all)")
-      .option("jobs", "N", "samples to run at once (default: one for each GPU)")
+      .option("jobs", "N", "samples to run at once (default: one for each GPU; if simulated, for each core)")
       .option("timeout", "TIME", timeout_help)
       .flag("require-gpu", "fail, rather than waive, if there is no GPU")
       .option("require", "CAPABILITY", "fail if a GPU lacks this; may be repeated");

@@ -7,6 +7,8 @@
 
 #include <shakedown/text.hpp>
 
+#include "board/catalog.hpp"
+#include "commands/commands.hpp"
 #include "commands/options.hpp"
 #include "commands/report_formats.hpp"
 #include "formats/exec_report.hpp"
@@ -59,7 +61,12 @@ std::exception_ptr ReportedRun::select(const CommandLine& line, const char* comm
 
 void ReportedRun::read_demands(const CommandLine& line) {
   RunOptions& options = report.options;
-  if (!options.as.empty()) injection = injection_for(options.as);
+  if (options.selection.simulate) {
+    simulation_ = Simulation{beside_runner("helpers/simulated_gpus"), {}};
+    if (!options.as.empty()) simulation_->board = find_profile_to_run(beside_runner("boards"), options.as).gpu();
+  } else if (!options.as.empty()) {
+    injection = injection_for(options.as);
+  }
   if (!options.known_failures.empty()) report.demands.known_failures = read_known_failures(options.known_failures);
   const std::vector<GoodUnit> units = read_good_units(options);
   for (const GoodUnit& unit : units) unit.impose_on(report);
@@ -94,7 +101,8 @@ int ReportedRun::perform(const std::function<void(Children&)>& steps) {
 }
 
 Machine ReportedRun::survey_machine(Children& children) const {
-  return shakedown::survey_machine(children, std::max(report.options.timeout_seconds(), shortest_survey_timeout));
+  const double timeout = std::max(report.options.timeout_seconds(), shortest_survey_timeout);
+  return simulation_ ? simulation_->survey(children, timeout) : shakedown::survey_machine(children, timeout);
 }
 
 void ReportedRun::survey(Children& children) {
@@ -103,6 +111,7 @@ void ReportedRun::survey(Children& children) {
   if (injection && injection->board)
     emulate(*injection->board, machine);  // so that even a report that ends here says so
   if (!selection.foreign) ask_for_descriptions(children, report.options, programs);
+  refuse_other_kind(programs, selection.simulate);
   check_required_names(programs, report.options);
   report.samples.assign(programs.begin(), programs.end());
   for (const std::string& own : split(selection.default_dir ? SHAKEDOWN_SAMPLES : "", ' ')) {
@@ -118,9 +127,10 @@ void ReportedRun::survey(Children& children) {
     injection->adapt_to(machine);
     emulate(*injection->board, machine);
   }
-  read_gpu_serials(children, machine);
+  if (!simulation_) read_gpu_serials(children, machine);
   for (Program& program : programs) {
     program.injection = injection;
+    if (simulation_) program.environment = simulation_->environment();
     if (!machine.answered) program.obstacle = machine.failure;  // Each would only hang or crash in the same driver.
     if (program.foreign) check_foreign_needs(report.options, machine, program);
   }

@@ -14,6 +14,7 @@
 #include "report/record_log.hpp"
 #include "report/recorder.hpp"
 #include "run/schedule.hpp"
+#include "run/simulation.hpp"
 
 namespace shakedown {
 
@@ -66,6 +67,7 @@ class ReportedRun {
   Outputs outputs_;
   Terminal terminal_;  // after the outputs, since one of them may take standard output
   std::optional<ProgressFile> progress_;
+  std::optional<Simulation> simulation_;
   Recorder recorder_{report};
   ConsoleStyle style_;
   double saved_at_ = 0;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cstdint>
+#include <thread>
 
 #include <shakedown/number.hpp>
 #include <shakedown/text.hpp>
@@ -28,6 +30,7 @@ CommandLine run_command_line() {
               "with --foreign, the programs' arguments, as in the test_args.json of NVIDIA's samples")
       .option("launcher", "PREFIX", "start each sample through this, such as qemu-aarch64 or compute-sanitizer")
       .flag("bench", "full sizes and timings, one sample at a time on each GPU")
+      .flag("simulate", "run the samples on the simulated GPU, which checks every access, and has no speed")
       .flag("preflight", "first check that the default pools can reserve their addresses, and stop if not")
       .option("as", "BOARD", "cut the GPU down to that board, or to the profile in that file (default: $SHAKEDOWN_AS)");
   add_expect_options(line, "how far below the good unit's speed is allowed");
@@ -57,6 +60,24 @@ void read_foreign_options(const CommandLine& line, Selection& selection) {
   }
 }
 
+void read_simulate_option(const CommandLine& line, RunOptions& options) {
+  Selection& selection = options.selection;
+  selection.simulate = line.has("simulate");
+  if (!selection.simulate) return;
+  const std::pair<bool, const char*> conflicts[] = {
+      {options.needs_a_gpu(), "--require-gpu, --require or SHAKEDOWN_REQUIRE_GPU"},
+      {!options.expect.empty(), "--expect"},
+      {options.bench, "--bench"},
+      {options.preflight, "--preflight"},
+      {selection.foreign, "--foreign"}};
+  for (const auto& [is_given, name] : conflicts) {
+    if (is_given) throw UsageError(fmt::format("--simulate can't be used with {}, which needs a real GPU", name));
+  }
+  if (selection.default_dir) selection.folders = {beside_runner("simulated")};
+  if (line.values("device").empty()) options.devices = {0};  // The simulated GPUs are all alike.
+  if (options.jobs == 0) options.jobs = std::max(std::thread::hardware_concurrency(), 1U);
+}
+
 RunOptions read_options(const CommandLine& line) {
   RunOptions options = read_run_options(line);
   if (const auto text = line.value("repeat")) {
@@ -80,6 +101,7 @@ RunOptions read_options(const CommandLine& line) {
   options.bench = line.has("bench");
   options.preflight = line.has("preflight");
   options.as = wanted_board(line);
+  read_simulate_option(line, options);
   return options;
 }
 

@@ -28,8 +28,6 @@ std::string status_word(Status status, const ConsoleStyle& style) {
   return status == Status::waived ? paint("WAIVED", 33) : paint("FAILED", 31);
 }
 
-bool several_gpus(const Report& report) { return report.machine.devices.size() > 1; }
-
 // Every line gets `margin`, so that a child's text can't pass for one of ours.
 std::string last_lines(const std::string& text, const std::string& margin) {
   std::deque<std::string> lines;
@@ -48,7 +46,7 @@ std::string last_lines(const std::string& text, const std::string& margin) {
 }
 
 std::string selection_options(const Selection& selection) {
-  std::string text;
+  std::string text = selection.simulate ? " --simulate" : "";
   for (const std::string& folder : selection.folders) {
     if (!selection.default_dir) text += (selection.foreign ? " --foreign " : " --samples-dir ") + shell_word(folder);
   }
@@ -73,7 +71,8 @@ std::string repeat_command(const Report& report, const Verdict& result, const Co
   std::string command = shell_word(style.runner) + " " + shell_word(options.command);
   if (!options.as.empty()) command += " --as " + shell_word(options.as);
   command += selection_options(options.selection);
-  if (several_gpus(report) && result.sample != like_gpus_check) command += fmt::format(" --device {}", result.device);
+  if (report.names_its_gpus() && result.sample != like_gpus_check)
+    command += fmt::format(" --device {}", result.device);
   if (options.timeout) command += fmt::format(" --timeout {}", *options.timeout);
   for (const std::string& unit : options.expect) command += " --expect " + shell_word(unit);
   const auto& expected = report.demands.expectations;
@@ -195,6 +194,7 @@ std::string console_heading(const Report& report) {
   for (std::size_t i = 0; i < machine.devices.size(); ++i) {
     text += one_line(gpu_line(machine, i)) + "\n";
   }
+  if (report.is_simulated()) text += "SIMULATED: the samples run on this computer's CPU.\n";
   if (!machine.emulating.empty()) text += fmt::format("EMULATED as {}.\n", one_line(machine.emulating));
   for (const std::string& note : machine.emulation_notes) text += fmt::format("  {}\n", one_line(note));
   for (const std::string& note : notes_on(report)) text += one_line(note) + "\n";
@@ -204,7 +204,7 @@ std::string console_heading(const Report& report) {
 std::string console_result(const Report& report, const Verdict& result, const ConsoleStyle& style) {
   std::string line =
       fmt::format("{}  {:<{}}", status_word(result.status, style), one_line(result.sample), style.name_width);
-  if (several_gpus(report)) line += fmt::format("  GPU {}", result.device);
+  if (report.names_its_gpus()) line += fmt::format("  GPU {}", result.device);
   if (report.options.repeats()) {
     line += fmt::format("  #{:<{}}", result.attempt, std::to_string(report.options.repeat.value_or(999)).size());
   }

@@ -12,7 +12,8 @@ namespace {
 JunitCase junit_case(const Report& report, const Verdict& result) {
   // CI servers tell tests apart by class and name alone.
   const std::string attempt = report.options.repeats() ? fmt::format(" #{}", result.attempt) : "";
-  JunitCase test{fmt::format("shakedown.gpu{}", result.device), result.sample + attempt, result.seconds};
+  JunitCase test{fmt::format("shakedown.{}gpu{}", report.is_simulated() ? "simulated_" : "", result.device),
+                 result.sample + attempt, result.seconds};
   test.message = result.message;
   if (result.status == Status::waived) test.outcome = JunitCase::Outcome::skipped;
   if (result.is_known_failure()) {
@@ -36,6 +37,7 @@ std::string junit_xml(const Report& report) {
       "shakedown",
       {{"time", fmt::format("{:.3f}", report.seconds)}, {"timestamp", report.time}, {"hostname", report.machine.host}}};
   if (!report.machine.emulating.empty()) suite.properties = {{"emulating", report.machine.emulating}};
+  if (report.is_simulated()) suite.properties.emplace_back("simulated", "true");
   for (const Verdict& result : report.results) suite.cases.push_back(junit_case(report, result));
   if (!report.complete) {
     suite.mark_incomplete(

@@ -53,8 +53,8 @@ std::string lava_text(const Report& report) {
   if (report.options.selection.foreign) text += test_case("verdicts-by-exit-code-alone", "unknown");
   const std::map<std::string, std::string> ids = ids_of_samples(report);
   for (const Verdict& result : report.results) {
-    std::string id = ids.at(result.sample);
-    if (report.machine.devices.size() > 1) id += fmt::format("-gpu{}", result.device);
+    std::string id = (report.is_simulated() ? "simulated-" : "") + ids.at(result.sample);
+    if (report.names_its_gpus()) id += fmt::format("-gpu{}", result.device);
     if (report.options.repeats()) id += fmt::format("-attempt{}", result.attempt);
     text +=
         test_case(id, result_word(result), report.options.bench ? result.metric(metric_names::throughput) : nullptr);

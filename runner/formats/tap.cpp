@@ -19,6 +19,7 @@ std::string test_point(const Report& report, const Verdict& result, std::size_t 
   const bool failed = result.status == Status::failed;
   std::string text = fmt::format("{} {} - {}", failed ? "not ok" : "ok", number,
                                  description(place_text(report, result.sample, result.device)));
+  if (report.is_simulated()) text += ", simulated";
   if (report.options.repeats()) text += fmt::format(", attempt {}", result.attempt);
   if (result.status == Status::waived) text += " # SKIP " + one_line(result.message);
   if (!result.known_failure.empty()) text += " # TODO " + one_line(result.known_failure);

@@ -189,6 +189,11 @@ std::vector<Reason> expected_of(const Record& record, const Result& own, const R
 }
 
 void add_expected(const RunRecords& run, const Expectation& expectation, Checks& checks) {
+  if (run.is_simulated()) {
+    checks.add(check_name("expect GPUs"), 0,
+               at_least("expect_gpus", false, fmt::format("it is simulated, and {} is hardware", expectation.name)));
+    return;
+  }
   add_hardware(run, expectation, checks);
   add_samples(run, expectation, checks);
   const RunOptions& options = run.options;

@@ -23,6 +23,8 @@ std::optional<Result> lost_gpu(const Result& waiver, const Machine& machine) {
 }
 
 std::optional<Reason> forbidden(const Result& own, const RunRecords& run) {
+  if (run.is_simulated())
+    return Reason::unmet("require", Cause::unexpected_waiver, "a GPU is required, but this run was simulated");
   const bool no_gpu = run.machine.devices.empty() || contains(own.missing, "gpu");
   const std::string& why = own.missing.empty() ? run.machine.gpu_problem : own.message;
   if (no_gpu && run.options.require_gpu) {

@@ -40,6 +40,16 @@ Result by_contract(int code, const Record& record) {
   return result;
 }
 
+// The simulator starts each finding's first line with its kind, as in "shakedown: [race] ". The log is the one place
+// where every finding shows, since one on the host ends the program before it can write a result.
+std::optional<std::string> first_finding(const std::string& log) {
+  constexpr std::string_view mark = "shakedown: [";
+  for (const std::string& line : split(log, '\n')) {
+    if (starts_with(line, mark)) return line.substr(mark.size() - 1);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 bool is_foreign(const Record& record, const Selection& selection) {
@@ -55,6 +65,11 @@ Result own_result(const Record& record, const Selection& selection) {
     outcome = by_exit_code(record.ending->code, selection.waive_codes.value_or(std::vector{exit_waived}));
   } else if (!outcome) {
     outcome = by_contract(record.ending->code, record);
+  }
+  // A finding makes the program fail, in whatever way. So the log only names the cause, and decides nothing.
+  if (selection.simulate && outcome->status == Status::failed) {
+    if (const auto finding = first_finding(record.reported.log))
+      outcome = Failure(Cause::simulator_finding, *finding).result();
   }
   return record.reported.with_outcome_of(*outcome);
 }

@@ -26,6 +26,8 @@ bool Machine::sees_gpu_at(const std::string& bus_address) const {
 
 std::string gpu_text(const DeviceFacts& gpu) {
   if (gpu.driver == 0) return gpu.name;
+  if (gpu.simulated)
+    return fmt::format("{}, sm_{}, {} MiB", gpu.name, gpu.compute_capability(), gpu.memory_bytes >> 20);
   return fmt::format("{}, sm_{}, {} MiB, driver for CUDA {}", gpu.name, gpu.compute_capability(),
                      gpu.memory_bytes >> 20, version_text(gpu.driver));
 }

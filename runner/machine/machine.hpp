@@ -47,6 +47,7 @@ struct Machine : private DriverReading {
 
   CapabilityAnswers capabilities(std::size_t device) const;
   std::string serial_of(std::size_t device) const { return device < gpu_serials.size() ? gpu_serials[device] : ""; }
+  bool is_simulated() const { return !devices.empty() && devices.front().simulated; }
   bool sees_gpu_at(const std::string& bus_address) const;
 };
 

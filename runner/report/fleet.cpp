@@ -104,6 +104,7 @@ HostGroup group_of_one(const std::string& file, const Report& report) {
   HostGroup host{{{shortened(report.machine.host, text_kept), file}}, hardware_of(report.machine), "", {}};
   if (!report.no_report.empty()) return without_report(host.hosts.front(), shortened(report.no_report, 2 * text_kept));
   if (!report.complete) host.problem = "the run is incomplete";
+  if (report.is_simulated()) host.problem = "the run was simulated, and says nothing of this host's GPUs";
   host.emulated = !report.machine.emulating.empty();
   host.figures = figures_of(report);
   host.kind = host.figures.kind + "\n" + shortened(report.machine.platform.model, text_kept);

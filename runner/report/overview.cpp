@@ -23,7 +23,8 @@ const char* outcome_text(const Report& report) {
   const Tally total = report.total();
   if (total.failed > 0) return "FAILED";
   if (!report.complete) return "INCOMPLETE";
-  return total.waived == total.total() ? "nothing ran" : "passed";
+  if (total.waived == total.total()) return "nothing ran";
+  return report.is_simulated() ? "passed, simulated" : "passed";
 }
 
 std::string gpu_line(const Machine& machine, std::size_t device) {

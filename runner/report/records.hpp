@@ -127,6 +127,9 @@ struct RunRecords {
   // The GPUs that are tested. With none, each sample still runs once, to give its own verdict.
   std::vector<int> devices() const;
   bool tests_an_integrated_gpu() const;
+  bool is_simulated() const { return options.selection.simulate || machine.is_simulated(); }
+  // Whether a result must say which GPU it is from.
+  bool names_its_gpus() const { return machine.devices.size() > 1 && !(is_simulated() && devices() == std::vector{0}); }
   int toolkit_version() const;     // as CUDA numbers versions, or 0 if there was none
   std::string build_text() const;  // as "Shakedown 0.2.0, built with CUDA 13.0"
 };

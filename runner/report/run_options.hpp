@@ -24,6 +24,7 @@ struct Selection {
   std::string foreign_args = {};  // a file
   std::vector<std::string> launcher = {};
   std::optional<std::vector<int>> waive_codes = {};  // as the user gave them
+  bool simulate = false;                             // the folders hold samples that were built for the simulated GPU
 };
 
 struct RunOptions {

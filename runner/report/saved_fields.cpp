@@ -30,6 +30,7 @@ void fields(Fields& field, RunOptions& options) {
   field("samples_dirs", selection.folders);
   field("foreign", selection.foreign);
   field("foreign_args", selection.foreign_args, Saved::null_unless_set);
+  field("simulate", selection.simulate, Saved::if_set);
   field("waive_codes", selection.waive_codes);
   field("launcher", selection.launcher);
   field("patterns", selection.patterns);

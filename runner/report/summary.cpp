@@ -110,6 +110,7 @@ std::string counts_text(const Report& report) {
   if (const std::size_t known = total.known_failures)
     text += fmt::format(", {} known failure{}", known, known == 1 ? "" : "s");
   text += fmt::format(" in {:.1f} s", report.seconds);
+  if (report.is_simulated()) text += ", on the simulated GPU";
   return report.machine.emulating.empty() ? text : text + ", emulated as " + report.machine.emulating;
 }
 
@@ -131,6 +132,7 @@ std::string speed_text(const Result& result) {
 
 std::string pass_text(const Report& report, const Result& result) {
   if (is_check_name(result.sample)) return result.message;
+  if (report.is_simulated()) return "simulated";
   return report.options.bench ? speed_text(result) : "";
 }
 
@@ -146,7 +148,7 @@ std::string other_metrics_text(const Result& result) {
 }
 
 std::string place_text(const Report& report, const std::string& sample, int device) {
-  return report.machine.devices.size() > 1 ? fmt::format("{} on GPU {}", sample, device) : sample;
+  return report.names_its_gpus() ? fmt::format("{} on GPU {}", sample, device) : sample;
 }
 
 std::string running_text(const Report& report) {
@@ -157,6 +159,9 @@ std::string running_text(const Report& report) {
 std::vector<std::string> remarks_on(const Report& report) {
   std::vector<std::string> remarks;
   if (report.options.selection.foreign) remarks.emplace_back("These verdicts rest on the exit code alone.");
+  if (report.is_simulated()) {
+    remarks.emplace_back("SIMULATED: no real GPU ran these samples, so they say nothing of speed or of any hardware.");
+  }
   remark_on_tallies(report, remarks);
   remark_on_notes(report, remarks);
   remark_on_unknown_facts(report.machine, remarks);

@@ -10,6 +10,7 @@
 #include "report/names.hpp"
 #include "run/missing_part.hpp"
 #include "run/program_files.hpp"
+#include "run/simulation.hpp"
 #include "support/bounded_log.hpp"
 
 namespace shakedown {
@@ -39,6 +40,8 @@ void read_fields(const Json& description, Program& program) {
   field("timeout", program.timeout_seconds);
   program.timeout_seconds = std::clamp(program.timeout_seconds, 0.0, longest_timeout);
   field("needs_gpu_alone", program.needs_gpu_alone);
+  field("simulated", program.simulated);
+  if (program.simulated) program.needs_gpu_alone = false;  // Each process has a simulated GPU of its own.
   std::vector<DeclaredOption> options;
   field("options", options);
   for (const auto& [name, limit] : options) program.option_limits[name] = limit.value_or(SIZE_MAX);
@@ -66,8 +69,11 @@ const Result* Program::obstacle_on(int device) const {
 }
 
 std::vector<Program> find_samples(const Selection& selection, std::vector<std::string>& notes) {
-  if (selection.default_dir && !std::filesystem::exists(selection.folders.front()))
-    throw UsageError(missing_part_text("the folder of samples", selection.folders.front()));
+  if (selection.default_dir && !std::filesystem::exists(selection.folders.front())) {
+    const std::string& folder = selection.folders.front();
+    throw UsageError(selection.simulate ? missing_simulated_part_text(folder)
+                                        : missing_part_text("the folder of samples", folder));
+  }
   const std::vector<ProgramFile> files = find_program_files(selection.folders, Depth::folder_alone, notes);
   std::map<std::string, int> namesakes;
   for (const ProgramFile& file : files) ++namesakes[file.path.filename()];

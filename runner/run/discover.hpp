@@ -26,7 +26,9 @@ struct Program : SampleDescription {
   std::map<std::string, std::size_t> option_limits = {};  // the largest value of each of its options
   double timeout_seconds = 0;                             // that it declares, or 0
   bool needs_gpu_alone = false;
-  std::size_t seconds = 0;  // for which it was asked to go on
+  bool simulated = false;
+  Environment environment = {};  // changes to the runner's
+  std::size_t seconds = 0;       // for which it was asked to go on
 
   const Result* obstacle_on(int device) const;  // null if it is to be started there
 };

@@ -60,6 +60,7 @@ void learn_from(const Report& good, GoodUnit& unit) {
   const auto refuse = [&](const std::string& why) { refuse_as_good_unit(expectation.name, why); };
   const Tally total = good.total();
   if (!good.complete) refuse("its run is incomplete");
+  if (good.is_simulated()) refuse("it is simulated");
   if (!good.machine.emulating.empty()) refuse("it is emulated, as " + good.machine.emulating);
   if (good.options.command != "run" && good.options.command != "burn") refuse("it comes from neither 'run' nor 'burn'");
   if (total.passed == 0) refuse(total.waived == total.total() ? "every sample in it was waived" : "no sample passed");

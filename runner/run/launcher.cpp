@@ -55,6 +55,7 @@ Record record_for(const Job& job, Result reported) {
   reported.sample = job.program->name;
   reported.device = job.device;
   reported.attempt = job.attempt;
+  reported.simulated = job.program->simulated;
   Record record{std::move(reported)};
   record.measurement = job.measurement;
   return record;
@@ -145,6 +146,8 @@ Command Launcher::command_for(const Job& job, std::size_t id) const {
   command.timeout_seconds = timeout_for(*job.program) + static_cast<double>(job.program->seconds);
   command.environment = native_environment();
   if (job.program->injection) command.environment = job.program->injection->prepare(counters_file(id));
+  const Environment& own = job.program->environment;
+  command.environment.insert(command.environment.end(), own.begin(), own.end());
   if (job.program->foreign) {
     command.folder = std::filesystem::path(job.program->path).parent_path();
     put_gpu_first(machine_, job.device, command.environment);

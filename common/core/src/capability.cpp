@@ -36,6 +36,23 @@ Answer either(const Answer& first, const Answer& second) {
 
 Answer detect_gpu(const DeviceFacts& gpu) { return decided(true, gpu.name); }
 
+Answer detect_real_gpu(const DeviceFacts& gpu) {
+  return decided(!gpu.simulated, gpu.simulated ? "the GPU is simulated" : "the GPU is real");
+}
+
+// Null if the simulated GPU answers for this capability as a real one does.
+const char* what_is_not_simulated(Capability capability) {
+#define SHAKEDOWN_NOT_SIMULATED(name, what) {Capability::name, what},
+  static constexpr std::pair<Capability, const char*> left_out[] = {
+#include "not_simulated.def"
+  };
+#undef SHAKEDOWN_NOT_SIMULATED
+  for (const auto& [one, what] : left_out) {
+    if (one == capability) return what;
+  }
+  return nullptr;
+}
+
 Answer detect_host_pools(const DeviceFacts& gpu) {
   const auto driver_predates = [&](Attribute attribute) { return gpu.was_asked(attribute) && !gpu.value(attribute); };
   if (!driver_predates(Attribute::host_numa_memory_pools) || !driver_predates(Attribute::host_memory_pools)) {
@@ -318,6 +335,8 @@ std::string Need::sentence() const {
 }
 
 Answer Need::answer(const DeviceFacts& gpu, int toolkit) const {
+  const char* left_out = gpu.simulated && kind_ == Kind::capability ? what_is_not_simulated(capability_) : nullptr;
+  if (left_out != nullptr) return decided(false, fmt::format("the simulator leaves out {}", left_out));
   if (!has_header_) return decided(false, "this was built where its header was not installed");
   if (gpu.emulated_board && kind_ != Kind::toolkit) {
     const Answer on_board = answer(*gpu.emulated_board, toolkit);

@@ -141,6 +141,7 @@ void fields(Fields& field, Result& result) {
   field("workload", result.workload, Saved::if_set);
   field("sizes", result.sizes, Saved::if_set);
   field("timelines", result.timelines, Saved::if_set);
+  field("simulated", result.simulated, Saved::if_set);
 }
 
 void fields(Fields& field, DeviceFacts& gpu) {
@@ -160,6 +161,7 @@ void fields(Fields& field, DeviceFacts& gpu) {
   field("launches_blocked_by", gpu.launches_blocked_by, Saved::if_set);
   field("cudnn_version", gpu.cudnn_version, Saved::if_set);
   field("vulkan_driver_lacks", gpu.vulkan_driver_lacks, Saved::if_set);
+  field("simulated", gpu.simulated, Saved::if_set);
   std::optional<DeviceFacts> board;
   if (gpu.emulated_board) board = *gpu.emulated_board;
   field("emulated_board", board, Saved::if_set);
@@ -191,6 +193,7 @@ void to_json(Json& json, const Description& sample) {
           {"options", options}};
   if (sample.timeout_seconds != 0) json["timeout"] = sample.timeout_seconds;
   if (sample.needs_gpu_alone) json["needs_gpu_alone"] = true;
+  if (sample.simulated) json["simulated"] = true;
 }
 
 }  // namespace shakedown

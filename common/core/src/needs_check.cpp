@@ -23,6 +23,20 @@ bool has_need(const std::vector<Need>& needs, const Need& need) {
   return std::any_of(needs.begin(), needs.end(), [&](const Need& other) { return other.name() == need.name(); });
 }
 
+NeedsReport report_as_wanted_board(const Description& program, const std::vector<Need>& required, DeviceFacts gpu) {
+  const std::string board = environment_text(board_facts_variable);
+  try {
+    if (!board.empty() || !environment_text(board_name_variable).empty())
+      gpu.emulated_board = std::make_shared<const DeviceFacts>(facts_from_text(board));
+  } catch (const std::exception&) {
+    return {Failure(Cause::setup,
+                    "SHAKEDOWN_AS is set, and a program can't emulate a board by itself. "
+                    "Run it through 'shakedown run' or 'shakedown exec', or unset the variable")
+                .result()};
+  }
+  return report_on_needs(program, required, gpu);
+}
+
 }  // namespace
 
 std::vector<std::string> NeedsReport::notes() const {
@@ -92,18 +106,17 @@ NeedsReport ask_this_machine(const Description& program, const std::vector<Need>
   for (const CapabilityRow& row : capability_table()) {
     if (!row.library.empty() && has_need(needs, row.capability)) look_for_library(std::string(row.library), driver);
   }
-  DeviceFacts& gpu = driver.devices[device];
-  const std::string board = environment_text(board_facts_variable);
-  try {
-    if (!board.empty() || !environment_text(board_name_variable).empty())
-      gpu.emulated_board = std::make_shared<const DeviceFacts>(facts_from_text(board));
-  } catch (const std::exception&) {
-    return {Failure(Cause::setup,
-                    "SHAKEDOWN_AS is set, and a program can't emulate a board by itself. "
-                    "Run it through 'shakedown run' or 'shakedown exec', or unset the variable")
-                .result()};
+  return report_as_wanted_board(program, required, driver.devices[device]);
+}
+
+NeedsReport ask_simulated_gpus(const Description& program, const std::vector<Need>& required, int device,
+                               const std::vector<DeviceFacts>& gpus) {
+  if (!required.empty()) {
+    return {
+        Failure(Cause::unexpected_waiver, "a GPU is required, but this program runs on the simulated one").result()};
   }
-  return report_on_needs(program, required, gpu);
+  check_device_index(device, gpus.size());
+  return report_as_wanted_board(program, required, gpus[device]);
 }
 
 Result verdict_on_needs(const std::vector<std::string>& names) try {

@@ -13,10 +13,10 @@ namespace {
 
 // In the order of their enums.
 constexpr std::array<std::string_view, 3> status_names{"passed", "waived", "failed"};
-constexpr std::array<std::string_view, 17> cause_names{
-    "wrong_result",  "cuda_error",   "out_of_memory",     "address_space", "setup",      "crash",
-    "timeout",       "no_verdict",   "unexpected_waiver", "missing",       "too_slow",   "exit_code",
-    "inexact_needs", "missed_fault", "hardware_error",    "slowdown",      "not_checked"};
+constexpr std::array<std::string_view, 18> cause_names{
+    "wrong_result",  "cuda_error",   "out_of_memory",     "address_space", "setup",       "crash",
+    "timeout",       "no_verdict",   "unexpected_waiver", "missing",       "too_slow",    "exit_code",
+    "inexact_needs", "missed_fault", "hardware_error",    "slowdown",      "not_checked", "simulator_finding"};
 
 }  // namespace
 
@@ -47,6 +47,7 @@ Result Result::with_outcome_of(Result other) const {
   std::tie(other.sample, other.device, other.attempt, other.log, other.seconds) =
       std::tie(sample, device, attempt, log, seconds);
   std::tie(other.metrics, other.timelines, other.workload, other.sizes) = std::tie(metrics, timelines, workload, sizes);
+  other.simulated = simulated;
   return other;
 }
 
@@ -117,7 +118,7 @@ std::string account_of(const Result& result) {
 }
 
 std::string verdict_line(const Result& result) {
-  if (result.status == Status::passed) return "PASSED";
+  if (result.status == Status::passed) return result.simulated ? "PASSED on the simulated GPU" : "PASSED";
   std::string line = (result.status == Status::waived ? "WAIVED: " : "FAILED: ") + result.message;
   if (result.cause == Cause::setup) {
     if (!contains(line, result.cure)) line = with_full_stop(line) + " " + result.cure;

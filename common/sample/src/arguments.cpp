@@ -62,6 +62,7 @@ Arguments parse_arguments(const Description& sample, int argc, const char* const
   Settings& settings = arguments.settings;
   settings.device = chosen_device(line.value("device"));
   settings.bench = line.has("bench");
+  if (simulated && settings.bench) throw UsageError("--bench needs a real GPU: the simulated one has no speed");
   for (const SizeOption& size : sample.options) {
     const std::size_t fallback = settings.bench ? size.bench : size.quick;
     const std::optional<std::string> given = line.value(size.name);

@@ -5,7 +5,7 @@
 #include <shakedown/matrices.hpp>
 #include <shakedown/text.hpp>
 
-#if __has_include(<cublas_v2.h>)
+#if !defined(SHAKEDOWN_SIMULATOR) && __has_include(<cublas_v2.h>)
 #include <cublas_v2.h>
 
 // SHAKEDOWN_BIND is of no use here: its functions would stand in for those of a program that links cuBLAS itself.

@@ -48,10 +48,11 @@ void Run::expect(const std::string& claim, bool holds) {
 }
 
 void Run::metric(const std::string& name, double value, const std::string& unit) {
-  metrics_.push_back({name, value, unit});
+  if (!simulated) metrics_.push_back({name, value, unit});
 }
 
 void Run::timeline(Chart chart) {
+  if (simulated) return;
   std::size_t room = 300;  // more spans would take a result file past its limit
   for (const Chart& earlier : timelines_) room -= earlier.spans.size();
   if (chart.spans.size() > room) {

@@ -14,7 +14,7 @@ void Run::progress(const std::vector<Metric>& figures) {
   if (path.empty()) return;
   Result so_far;
   so_far.message = "progress report " + std::to_string(++progress_reports_);  // No two reports have the same text.
-  so_far.metrics = figures;
+  if (!simulated) so_far.metrics = figures;
   const std::string draft = path + ".new";
   if (std::ofstream(draft) << json_text(so_far) << std::flush) std::rename(draft.c_str(), path.c_str());
 }

@@ -15,6 +15,9 @@
 #include "bench_size.hpp"
 #include "lesson_verdict.hpp"
 #include "memory_probe.hpp"
+#ifdef SHAKEDOWN_SIMULATOR
+#include <shakedown/simulated_gpus.hpp>
+#endif
 
 namespace shakedown {
 namespace {
@@ -49,8 +52,16 @@ Result run_lesson(Lesson lesson, Run& run) {
   return result;
 }
 
+NeedsReport ask_for_needs(const Description& sample, const Arguments& arguments) {
+#ifdef SHAKEDOWN_SIMULATOR
+  return ask_simulated_gpus(sample, arguments.required, arguments.settings.device, read_simulated_gpus());
+#else
+  return ask_this_machine(sample, arguments.required, arguments.settings.device);
+#endif
+}
+
 Result decide_and_run(const Description& sample, Arguments& arguments, Lesson lesson) {
-  const NeedsReport gate = ask_this_machine(sample, arguments.required, arguments.settings.device);
+  const NeedsReport gate = ask_for_needs(sample, arguments);
   if (!gate.gpu) return gate.verdict;
   const DeviceFacts& gpu = *gate.gpu;
   print("{} on GPU {}, {}{}\n", sample.name, arguments.settings.device, gpu.name,
@@ -73,6 +84,7 @@ int give_verdict(const Description& sample, Arguments& arguments, Lesson lesson)
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   result.sample = sample.name;
   result.device = arguments.settings.device;
+  result.simulated = simulated;
   result.workload = sample.workload;
   result.sizes = arguments.settings.sizes;
 
@@ -94,6 +106,7 @@ Sample::Sample(std::string summary, const char* name, const char* topic, Build b
   description_.topic = topic;
   description_.summary = std::move(summary);
   description_.build = std::move(build);
+  description_.simulated = simulated;
 }
 
 Sample& Sample::needs(Need need) {
@@ -114,6 +127,13 @@ Sample& Sample::otherwise(std::string portable_sample) {
 Sample& Sample::option(SizeOption option, Scale scale) {
   if (scale != Scale::fixed) option.scale = scale;
   description_.options.push_back(option);
+  return *this;
+}
+
+Sample& Sample::when_simulated(const SizeOption& option, std::size_t size) {
+  for (SizeOption& declared : description_.options) {
+    if (simulated && std::string_view(declared.name) == option.name) declared.quick = size;
+  }
   return *this;
 }
 

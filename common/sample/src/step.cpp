@@ -1,7 +1,7 @@
 #include <shakedown/step.hpp>
 
 // Some packagings of CUDA 12.2 come without NVTX. Steps then go unnamed.
-#if __has_include(<nvtx3/nvToolsExt.h>)
+#if !defined(SHAKEDOWN_SIMULATOR) && __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #else
 namespace {

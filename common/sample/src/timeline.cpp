@@ -53,6 +53,7 @@ Event Timeline::mark(cudaStream_t stream) {
 }
 
 void Timeline::record(const std::string& title, const std::function<void()>& work) {
+  if (simulated) return;
   const Step step("timeline of " + title);
   // The first pass makes the events, which is slow. The second reuses them, and is the one that is drawn.
   for (int pass = 0; pass < 2; ++pass) {

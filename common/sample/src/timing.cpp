@@ -30,6 +30,7 @@ double time_once(const std::string& name, const Work& work, const Work& prepare)
 
 void report_time(Run& run, const std::string& name, const Work& work, const Work& prepare) {
   time_once(name, work, prepare);  // the warm-up
+  if (simulated) return;
   std::vector<double> seconds(timed_rounds(run));
   for (double& reading : seconds) reading = time_once(name, work, prepare);
   const double ms = median(seconds) * 1e3;
@@ -76,6 +77,7 @@ void Benchmark::check(const Work& poison, const Check& check) const {
 
 void Benchmark::check_and_time(const Work& poison, const Check& check) {
   this->check(poison, check);
+  if (simulated) return;
 
   // In turn, so that a slow moment of the machine falls on all alike. Round 0 is the warm-up.
   for (int round = 0; round <= timed_rounds(run_); ++round) {

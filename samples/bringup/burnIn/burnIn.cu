@@ -14,6 +14,7 @@ namespace sd = shakedown;
 constexpr sd::SizeOption copies{"problems", "to keep in memory", /*quick*/ 9, /*bench*/ 2048, 1 << 16};
 constexpr sd::Option seconds{"seconds", "keep the load up for this long", /*quick*/ 0, /*bench*/ 1};
 const auto sample = sd::Sample("Load the tensor cores at full power, and check every result")
+                        .needs(sd::Capability::real_gpu)
                         .option(copies, sd::Scale::with_memory)
                         .option(seconds)
                         .needs_gpu_alone()

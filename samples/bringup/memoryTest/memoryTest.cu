@@ -12,11 +12,12 @@ namespace sd = shakedown;
 
 constexpr sd::SizeOption mebibytes{"mebibytes", "of memory to test", /*quick*/ 33, /*bench*/ 2048, 1 << 24};
 constexpr sd::Option memory{"memory", "test this percentage of the free memory, in place of --mebibytes", 0, 0, 99};
-constexpr sd::Option seconds{"seconds", "repeat the patterns for this long"};
+constexpr sd::Option seconds{"seconds", "repeat the patterns for this long", /*quick*/ 0, /*bench*/ 0};
 const auto sample = sd::Sample("Test the GPU's memory with patterns, at the speed of a copy")
                         .option(mebibytes, sd::Scale::with_memory)
                         .option(memory)
                         .option(seconds)
+                        .when_simulated(mebibytes, 3)
                         .needs_gpu_alone()
                         .timeout(60);
 
@@ -193,7 +194,7 @@ class Tester {
     run_.metric(sd::metric_names::throughput, sd::median(speeds_), "GB/s");
     run_.metric(sd::metric_names::spread, sd::spread_of(speeds_), "ratio");
     run_.metric(sd::metric_names::wrong_values, wrong_values().value, "");
-    std::printf("%zu sweeps, at a median of %.1f GB/s.\n", speeds_.size(), sd::median(speeds_));
+    if (!sd::simulated) std::printf("%zu sweeps, at a median of %.1f GB/s.\n", speeds_.size(), sd::median(speeds_));
     if (has_failed()) sd::fail(describe(wrong_words_, failed_pattern_, chunks_));
     run_.expect_equal("bytes swept, with no wrong word", &wrong_words_.bytes_swept,
                       std::vector<Word>{speeds_.size() * bytes_});

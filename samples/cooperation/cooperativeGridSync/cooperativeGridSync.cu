@@ -14,6 +14,7 @@ const auto sample = sd::Sample("A barrier across the whole grid, inside one kern
                         .needs(sd::Capability::cooperative_launch)
                         .option(elements)
                         .option(step_count)
+                        .when_simulated(step_count, 12)
                         .workload(2);
 
 constexpr unsigned threads = 1024;  // the barrier's cost grows with the number of blocks

@@ -11,7 +11,8 @@ constexpr sd::SizeOption image_width{"width", "of the image", /*quick*/ 1003, /*
 constexpr sd::SizeOption image_height{"height", "of the image", /*quick*/ 403, /*bench*/ 4096, /*limit*/ 1 << 18};
 const auto sample = sd::Sample("Filter an image: constant memory, and tiles with halos")
                         .option(image_width)
-                        .option(image_height, sd::Scale::with_memory);
+                        .option(image_height, sd::Scale::with_memory)
+                        .when_simulated(image_width, 331);
 
 constexpr int radius = 2;
 constexpr int side = 2 * radius + 1;  // of the filter

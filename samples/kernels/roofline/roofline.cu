@@ -89,6 +89,7 @@ void lesson(sd::Run& run) {
     launch(kernel);
     check(kernel, "");
   }
+  if (sd::simulated) return;  // The simulated GPU has no speed to measure.
   for (Kernel& kernel : kernels) {
     kernel.seconds = seconds_for([&] { launch(kernel); });
     check(kernel, ", after timing");

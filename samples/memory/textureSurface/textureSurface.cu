@@ -5,7 +5,8 @@
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
-const auto sample = sd::Sample("Write an array through a surface, and sample it with each filter and address mode");
+const auto sample = sd::Sample("Write an array through a surface, and sample it with each filter and address mode")
+                        .needs(sd::Capability::textures);
 
 // Powers of two, so that a position in texels turns into one from 0 to 1 with no rounding.
 constexpr int width = 64, height = 32;

@@ -50,6 +50,7 @@ Speeds measure(sd::Run& run, const std::string& kind, uint8_t* host, const std::
   };
 
   check_round_trip(kind + ", there and back");  // this is also the warm-up
+  if (sd::simulated) return {};                 // The simulated GPU has no speed to measure.
   std::vector<double> ups(run.bench() ? 15 : 3), downs(ups.size());
   std::generate(ups.begin(), ups.end(), upload);
   std::generate(downs.begin(), downs.end(), download);
@@ -73,6 +74,7 @@ void lesson(sd::Run& run) {
     rows.push_back({bytes, measure(run, "pageable", pageable.data(), data), measure(run, "pinned", pinned, data)});
   }
 
+  if (sd::simulated) return;
   std::printf("\n%12s%14s%8s%14s%8s   in GB/s\n", "bytes", "pageable: up", "down", "pinned: up", "down");
   for (const Row& row : rows) {
     std::printf("%12zu%14.1f%8.1f%14.1f%8.1f\n", row.bytes, row.pageable.up, row.pageable.down, row.pinned.up,

@@ -5,7 +5,8 @@ namespace sd = shakedown;
 constexpr sd::SizeOption elements{"elements", "floats in each allocation", /*quick*/ 6'000'011, /*bench*/ 1 << 26};
 const auto sample = sd::Sample("The default pool: its release threshold, reuse across streams, trimming and counters")
                         .needs(sd::Capability::device_memory_pools)
-                        .option(elements, sd::Scale::with_memory);
+                        .option(elements, sd::Scale::with_memory)
+                        .when_simulated(elements, 600'011);
 
 __global__ void square(const float* in, float* out, size_t count) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;

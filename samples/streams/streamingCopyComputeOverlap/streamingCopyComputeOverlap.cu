@@ -16,6 +16,7 @@ const auto sample = sd::Sample("Overlap upload, kernel and download, with buffer
                         .otherwise("pinnedCopyOverlap")
                         .option(elements)
                         .option(chunks)
+                        .when_simulated(elements, 200'003)
                         .workload(2);
 
 // Each step adds 1 to the square, so the host can tell the answer without taking the steps.

@@ -55,6 +55,7 @@ struct Stopwatch {
     CUDA_CHECK(cudaEventSynchronize(stop));
     float milliseconds = 0;
     CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
+    if (sd::simulated) return;  // The simulated GPU's times mean nothing.
     std::printf("%-52s%8.3f ms\n", name.c_str(), milliseconds);
     run.metric(sd::metric_names::time_prefix + name, milliseconds, "ms");
   }

@@ -59,6 +59,7 @@ struct Description {
   int workload = 1;
   int timeout_seconds = 0;  // 0 leaves it to the runner
   bool needs_gpu_alone = false;
+  bool simulated = false;  // It was built for the simulated GPU, and can run on no other.
 };
 
 }  // namespace shakedown

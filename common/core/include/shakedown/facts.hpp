@@ -62,6 +62,7 @@ struct DeviceFacts {
   int cudnn_version = 0;                 // 91100 is 9.11.0. It is read only for a GPU that some versions don't support
   std::vector<std::string> vulkan_driver_lacks =
       {};  // the system's libraries that it needs, and that are not installed
+  bool simulated = false;
 
   std::optional<int> value(Attribute attribute) const;
   bool flag(Attribute attribute) const { return value(attribute).value_or(0) != 0; }

@@ -36,6 +36,10 @@ NeedsReport report_on_needs(const Description& program, const std::vector<Need>&
 // The same for this machine. It starts the driver in the calling process. Throws a UsageError for a bad device.
 NeedsReport ask_this_machine(const Description& program, const std::vector<Need>& required, int device);
 
+// The same for the simulated GPUs, which never meet a requirement.
+NeedsReport ask_simulated_gpus(const Description& program, const std::vector<Need>& required, int device,
+                               const std::vector<DeviceFacts>& gpus);
+
 // With a resource file, CTest hands each test its GPU in this variable, as "id:N,slots:1".
 inline constexpr const char* ctest_gpu_variable = "CTEST_RESOURCE_GROUP_0_GPUS";
 // The value of --device, or else the GPU from CTest, or else 0. Throws a UsageError.

@@ -38,7 +38,8 @@ struct Cause {
     missed_fault,
     hardware_error,
     slowdown,
-    not_checked
+    not_checked,
+    simulator_finding
   };
 
   Cause(Known known = no_verdict);  // NOLINT(google-explicit-constructor): Cause::timeout is a cause
@@ -91,6 +92,7 @@ struct Result {
   // What the metrics were measured on: the revision of the sample's workload, and its size options. 0 if not recorded.
   int workload = 0;
   std::map<std::string, std::size_t> sizes = {};
+  bool simulated = false;
 
   const Metric* metric(std::string_view name) const;  // null unless it is there, and is a number
 

@@ -15,6 +15,13 @@
 
 namespace shakedown {
 
+// Whether this program was built for the simulated GPU. That GPU has no time, so a lesson must print no speed there.
+#ifdef SHAKEDOWN_SIMULATOR
+inline constexpr bool simulated = true;
+#else
+inline constexpr bool simulated = false;
+#endif
+
 // What the command line asked of the lesson.
 struct Settings {
   int device = 0;
@@ -59,6 +66,7 @@ class Run {
   // A claim about what CUDA did. It can fail the sample, but only a comparison of values can pass it.
   static void expect(const std::string& claim, bool holds);
 
+  // On the simulated GPU, these three record nothing.
   void metric(const std::string& name, double value, const std::string& unit);
   void timeline(Chart chart);
   // Hands the runner the latest figures of a long test. It plots them, and keeps them if the sample then hangs.

@@ -60,6 +60,7 @@ class Benchmark {
   // For each version and peer: `poison`, run, `check`.
   void check(const Work& poison, const Check& check) const;
   // Checks them all, times them in turn, and checks them again. Then it prints a table and records the metrics.
+  // On the simulated GPU, it only checks them.
   void check_and_time(const Work& poison, const Check& check);
 
  private:
