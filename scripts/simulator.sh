@@ -11,7 +11,13 @@ has_clang() (
   find_clang
 )
 
-provide_clang() { has_clang || { apt_install clang && has_clang; }; }
+# Debian 12 has the release of Thrust and CUB that the simulator takes. Anywhere else, CMake downloads the same packages.
+install_thrust() {
+  [[ ! -d /usr/include/thrust && $(apt_candidate libthrust-dev 2>/dev/null) == 1.17.2-* ]] || return 0
+  apt_install libthrust-dev libcub-dev || true
+}
+
+provide_clang() { { has_clang || { apt_install clang && has_clang; }; } && install_thrust; }
 
 need_clang() { provide_clang || die "Please install clang 14 or later, which compiles CUDA for the simulated GPU."; }
 
