@@ -31,8 +31,24 @@ def commands_of(page):
     return [command for block in blocks for command in COMMAND.findall(block.replace("\\\n", " "))]
 
 
+def furnish_simulator(machine):
+    """Scripts play the simulated GPU, since a build with no clang has none."""
+    helpers = machine.folder / "bin/helpers"
+    real_helpers = list(helpers.resolve().iterdir())
+    helpers.unlink()
+    machine.write_script("bin/helpers/simulated_gpus", """echo '[{"name": "Simulated GPU", "simulated": true}]'""")
+    for helper in real_helpers:
+        if helper.name != "simulated_gpus":
+            (helpers / helper.name).symlink_to(helper)
+    (machine.folder / "bin/simulated").mkdir()
+    for name in ("vectorAdd", "transpose", "errorsAndRaces"):
+        machine.write_sample(name, {"status": "passed"}, 0, simulated=True, options=[{"name": "mistake"}])
+        (machine.folder / "fakes" / name).rename(machine.folder / "bin/simulated" / name)
+
+
 def furnish(machine):
     """Makes the samples, programs and files that the examples name."""
+    furnish_simulator(machine)
     for name in ("wrong", "starved", "crashes"):
         (machine.folder / "fakes" / name).unlink()
     for name in ("passes", "managedMemory", "burnIn", "memoryTest", "myLoad"):

@@ -50,6 +50,12 @@ function(add_changed_sample change file from to)
   add_dependencies(shakedown_planted_bugs ${name})
 endfunction()
 
+# With no GPU to run nvcc's copy on, one compilation is enough. The real test is skipped, and fails if a GPU has come.
+function(leave_bug_to_the_simulator change)
+  _shakedown_add_gpu_test(Broken.${sample}.${change} must_fail bash ${CMAKE_CURRENT_SOURCE_DIR}/with_gpu.sh
+    $<TARGET_FILE:${sample}> sh -c "echo This folder was configured with no GPU. Configure it again, and build. && false")
+endfunction()
+
 # plant_bug(NAME FROM TO [FILE SOURCE] [RACE] FAILS_WITH PATTERN)
 # With FROM replaced by TO, the sample must fail, and its verdict must match PATTERN.
 function(plant_bug name from to)
@@ -61,6 +67,14 @@ function(plant_bug name from to)
     set(bug_FILE ${sample}.cu)
   endif()
   set_property(GLOBAL APPEND PROPERTY shakedown_samples_with_planted_bugs ${sample})
+  write_changed_source(copy ${name} ${bug_FILE} "${from}" "${to}")
+  if(copy AND sample IN_LIST simulated_samples)
+    simulate_planted_bug(${name} ${bug_FILE} ${copy} "${bug_FAILS_WITH}")
+    if(NOT shakedown_gpus)
+      leave_bug_to_the_simulator(${name})
+      return()
+    endif()
+  endif()
   add_changed_sample(${name} ${bug_FILE} "${from}" "${to}")
   if(NOT SHAKEDOWN_BUILD_BROKEN_SAMPLES OR NOT TARGET ${sample}_${name})
     return()

@@ -1,4 +1,5 @@
 # Reads the tests.cmake in each sample's folder. Its commands act on the sample that the variable `sample` names.
+include(simulated.cmake)
 include(planted_bugs.cmake)
 include(sizes.cmake)
 include(exemptions.cmake)
@@ -11,6 +12,7 @@ function(add_tests_of sample)
     include(${own_tests})
   endif()
   add_sanitizer_tests()
+  simulate_sample()
 endfunction()
 
 get_property(samples GLOBAL PROPERTY shakedown_samples)

@@ -4,6 +4,9 @@
 # try_arguments(NAME ARGUMENT...)
 function(try_arguments name)
   _shakedown_add_gpu_test(Size.${sample}.${name} size ${sample} ${ARGN})
+  if(name MATCHES "^one|[.]1$")  # The smallest sizes take the simulator no time.
+    simulate_arguments(${name} ${ARGN})
+  endif()
 endfunction()
 
 # try_sizes(OPTION SIZE...)

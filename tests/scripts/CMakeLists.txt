@@ -10,7 +10,10 @@ if(NOT CMAKE_CROSSCOMPILING)  # these load the scripted driver into programs for
   add_test(NAME Build.QuickstartInstallsTheRightThings COMMAND bash ${here}/quickstart_test.sh ${driver})
   add_test(NAME Build.ChecksTheToolkit
     COMMAND bash ${here}/toolkit_test.sh ${driver} ${CMAKE_COMMAND} ${CMAKE_CUDA_COMPILER} ${CMAKE_CXX_COMPILER})
-  set_tests_properties(Build.QuickstartInstallsTheRightThings Build.ChecksTheToolkit PROPERTIES LABELS scripts TIMEOUT 300
+  add_test(NAME Quickstart.SimulatesOnlyWhereThereIsNoGpu
+    COMMAND bash ${here}/simulation_choice_test.sh ${driver} $<TARGET_FILE:vectorAdd>)
+  set_tests_properties(Build.QuickstartInstallsTheRightThings Build.ChecksTheToolkit Quickstart.SimulatesOnlyWhereThereIsNoGpu
+    PROPERTIES LABELS scripts TIMEOUT 300
     ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
   add_test(NAME Quickstart.MarksExercises COMMAND bash ${here}/exercises_test.sh ${CMAKE_CUDA_COMPILER})
   set_tests_properties(Quickstart.MarksExercises PROPERTIES LABELS scripts TIMEOUT 120)

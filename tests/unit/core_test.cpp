@@ -209,6 +209,7 @@ TEST(Numbers, RoundTripOrAreRefusedByName) {
 // The names are found by position, so an enumerator that is put in the middle would shift them.
 TEST(Causes, EachHasTheNameOfItsEnumerator) {
   const std::map<std::string, Cause> causes{{"wrong_result", Cause::wrong_result},
+                                            {"simulator_finding", Cause::simulator_finding},
                                             {"cuda_error", Cause::cuda_error},
                                             {"out_of_memory", Cause::out_of_memory},
                                             {"address_space", Cause::address_space},
