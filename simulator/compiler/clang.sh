@@ -26,6 +26,6 @@ print_version() {
 # Whatever it is asked to do, clang looks for a toolkit and reads its cuda.h, unless it is told where one is.
 run_clang() {
   local command=("$clang" --driver-mode=g++ --cuda-path=/nonexistent -Qunused-arguments "$@")
-  [[ -z $verbose ]] || echo "${command[*]@Q}" >&2
+  [[ -z ${verbose:-} ]] || echo "${command[*]@Q}" >&2
   "${command[@]}"
 }
