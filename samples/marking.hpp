@@ -1,4 +1,4 @@
-// What every exercise's marker.hpp uses to mark an answer. It needs no library, so an exercise builds in seconds.
+// What every exercise's marker.hpp uses to mark an answer's results. It needs no library, so it builds in seconds.
 #pragma once
 
 #include <cmath>
@@ -16,9 +16,15 @@ namespace marking {
 // The program's exit status, which scripts/exercises.sh reads.
 enum Mark { done = 0, wrong = 1, slow = 2, not_marked = 3 };
 
+#ifdef SHAKEDOWN_SIMULATOR
+constexpr bool simulated = true;
+#else
+constexpr bool simulated = false;
+#endif
+
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
-  const bool machine_is_to_blame = status == cudaErrorMemoryAllocation;
+  const bool machine_is_to_blame = status == cudaErrorMemoryAllocation || (simulated && status == cudaErrorNotSupported);
   std::printf("%s: %s gave %s (%s).\n", machine_is_to_blame ? "NOT MARKED" : "WRONG", call, cudaGetErrorName(status),
               cudaGetErrorString(status));
   std::exit(machine_is_to_blame ? not_marked : wrong);
@@ -34,7 +40,8 @@ inline void start() {
 }
 
 inline int finish() {
-  std::printf("DONE: every result is right.\n");
+  CUDA_CHECK(cudaDeviceSynchronize());
+  std::printf("DONE: every result is right%s.\n", simulated ? " on the simulated GPU, and its checks found nothing" : "");
   return done;
 }
 
@@ -52,12 +59,13 @@ std::vector<T> random_numbers(size_t count, unsigned limit = 1000) {
 }
 
 // An array in device memory. It starts out poisoned, and so does a margin at each end, which must stay that way.
+// The simulated GPU needs neither: it knows what was never set, and where an allocation ends.
 template <class T>
 class Array {
  public:
   explicit Array(size_t count) : count_(count) {
     CUDA_CHECK(cudaMalloc(&memory_, (count + 2 * margin) * sizeof(T)));
-    CUDA_CHECK(cudaMemset(memory_, 0xff, (count + 2 * margin) * sizeof(T)));
+    if (!simulated) CUDA_CHECK(cudaMemset(memory_, 0xff, (count + 2 * margin) * sizeof(T)));
     CUDA_CHECK(cudaDeviceSynchronize());
   }
   explicit Array(const std::vector<T>& values) : Array(values.size()) {
@@ -85,14 +93,14 @@ class Array {
         std::printf("It holds what it held at the start, so perhaps no thread wrote it.\n");
       std::exit(wrong);
     }
-    for (size_t i = 0; i < margin; ++i) {
+    for (size_t i = 0; i != margin; ++i) {
       if (!is_poison(all[margin + count_ + i])) written_outside(name, static_cast<long>(count_ + i));
       if (!is_poison(all[margin - 1 - i])) written_outside(name, -1 - static_cast<long>(i));
     }
   }
 
  private:
-  static constexpr size_t margin = 4096;
+  static constexpr size_t margin = simulated ? 0 : 4096;
 
   static bool is_poison(T value) {
     static_assert(sizeof(T) == sizeof(unsigned));
@@ -108,58 +116,5 @@ class Array {
   T* memory_ = nullptr;
   size_t count_;
 };
-
-// The tests pass --untimed, since a GPU that is shared with other tests has no steady speed.
-inline bool should_time(int argc, char** argv) { return argc < 2 || std::strcmp(argv[1], "--untimed") != 0; }
-
-// How many 4-byte values to time with: too many for the GPU's cache, and few enough for its memory.
-inline size_t large_count() {
-  size_t free = 0, total = 0;
-  CUDA_CHECK(cudaMemGetInfo(&free, &total));
-  return total < size_t{8} << 30 ? 1 << 24 : 1 << 26;
-}
-
-template <class Work>
-float best_milliseconds(const Work& work) {
-  cudaEvent_t start = nullptr, stop = nullptr;
-  CUDA_CHECK(cudaEventCreate(&start));
-  CUDA_CHECK(cudaEventCreate(&stop));
-  float best = INFINITY;
-  for (int round = 0; round < 5; ++round) {
-    CUDA_CHECK(cudaEventRecord(start));
-    work();
-    CUDA_CHECK(cudaDeviceSynchronize());  // the answer may use streams of its own
-    CUDA_CHECK(cudaEventRecord(stop));
-    CUDA_CHECK(cudaEventSynchronize(stop));
-    float milliseconds = 0;
-    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
-    best = std::fmin(best, milliseconds);
-  }
-  CUDA_CHECK(cudaEventDestroy(start));
-  CUDA_CHECK(cudaEventDestroy(stop));
-  return best;
-}
-
-// Ends the program unless `answer` reaches `goal`, which is a share of the ceiling's speed on this GPU.
-template <class Answer, class Ceiling>
-void expect_speed(const Answer& answer, double goal, const char* ceiling_name, const Ceiling& ceiling) {
-  const float answer_time = best_milliseconds(answer), ceiling_time = best_milliseconds(ceiling);
-  const double share = ceiling_time / answer_time;
-  cudaDeviceProp gpu{};
-  CUDA_CHECK(cudaGetDeviceProperties(&gpu, 0));
-  std::printf("On this %s it takes %.3f ms. The ceiling, %s, takes %.3f ms.\n", gpu.name, answer_time, ceiling_name,
-              ceiling_time);
-  std::printf("%s %.2f of the ceiling, and the goal is %.2f.\n",
-              share >= goal ? "It reaches" : "RIGHT BUT SLOW: it reaches", share, goal);
-  if (share < goal) std::exit(slow);
-}
-
-// The same, for an answer that must read and write `bytes` in all. A copy both reads and writes, so half as many do.
-template <class Answer>
-void expect_speed(const Answer& answer, double goal, size_t bytes) {
-  const Array<unsigned> from(bytes / 2 / sizeof(unsigned)), to(bytes / 2 / sizeof(unsigned));
-  expect_speed(answer, goal, "a copy that moves as many bytes",
-               [&] { CUDA_CHECK(cudaMemcpyAsync(to, from, bytes / 2, cudaMemcpyDeviceToDevice)); });
-}
 
 }  // namespace marking

@@ -18,14 +18,17 @@ surprises=0
 # expect_mark FOLDER FILE MARK
 expect_mark() {
   echo "== $1/$2.cu"
-  mark_exercise "$1/$2.cu" "$exercise_builds/$(exercise_name "$1")-$2" || true
-  [[ $exercise_mark != "compiled only" ]] || exit 77
+  mark_on_gpu "$1/$2.cu" "$exercise_builds/$(exercise_name "$1")-$2" || true
   if [[ $exercise_mark != "$3" ]]; then
     echo "Its mark should have been: $3."
     surprises=$((surprises + 1))
   fi
 }
 
+if may_go_without_gpu; then
+  say "This benchmark needs a real GPU."
+  exit 77
+fi
 choose_exercise_nvcc
 for folder in $(exercise_folders); do
   grep -q expect_speed "$root/$folder/marker.hpp" || continue

@@ -43,7 +43,7 @@ list_exercises() {
     name=$(exercise_name "$folder")
     state=$(exercise_state "$folder")
     printf '%-20s%-18s%s\n' "$name" "$state" "$(sed -n '1s|^// ||p' "$root/$folder/starter.cu")"
-    if [[ -z $next && $state != "done" && $state != "compiled only" ]]; then next=$name; fi
+    if [[ -z $next && $state != "done" ]]; then next=$name; fi
   done
   if [[ -n $next ]]; then echo -e "\nNext: ./quickstart exercise $next"; else echo -e "\nYou have been through them all."; fi
 }
@@ -67,31 +67,25 @@ choose_exercise_nvcc() {
   survey_machine
   nvcc=$(find_nvcc) || nvcc=$(provide_nvcc) || exit
   exercise_nvcc=("$nvcc" -std=c++17 -O2 -lineinfo -Wno-deprecated-gpu-targets)
-  # With no GPU, or one that is newer than nvcc, the default architecture serves: it includes PTX.
+  # For a GPU that is newer than nvcc, the default architecture serves: it includes PTX.
   if grep -qx "sm_${oldest_gpu:-}" < <("$nvcc" --list-gpu-code); then exercise_nvcc+=("-arch=sm_$oldest_gpu"); fi
 }
 
-# mark_exercise SOURCE PROGRAM: sets exercise_mark, and returns the exit status that samples/marking.hpp defines, or 77.
-mark_exercise() {
+# build_and_mark SOURCE PROGRAM ARGUMENT COMPILER...: sets exercise_mark, and returns the status that samples/marking.hpp defines.
+build_and_mark() {
   local status=0
   mkdir -p "$exercise_builds"
   rm -f "$2"
-  if ! (cd "$root" && "${exercise_nvcc[@]}" "$1" -o "$2"); then
-    echo "WRONG: it does not compile."
+  if ! (cd "$root" && "${@:4}" "$1" -o "$2"); then
     exercise_mark="does not compile"
     return 1
   fi
-  if may_go_without_gpu; then
-    echo "COMPILED ONLY: it compiles, but there is no GPU here to run it on."
-    exercise_mark="compiled only"
-    return 77
-  fi
-  timeout --foreground 60 "$2" || status=$?
+  (cd "$root" && timeout --foreground 60 "$2" ${3:+"$3"}) || status=$?
   case $status in
     0) exercise_mark="done" ;;
     1) exercise_mark="wrong" ;;
     2) exercise_mark="right but slow" ;;
-    3) exercise_mark="not marked yet" ;;
+    3 | 64) exercise_mark="not marked yet" ;;
     *)
       if ((status == 124)); then
         echo "WRONG: it was still running after a minute. Does a loop never end?"
@@ -105,6 +99,43 @@ mark_exercise() {
   return "$status"
 }
 
+# mark_simulated SOURCE PROGRAM [ARGUMENT]
+mark_simulated() {
+  local compiler
+  compiler=$(provide_simulator) || exit
+  build_and_mark "$1" "$2-simulated" "${3:-}" "$compiler" -std=c++17 -O2
+}
+
+# mark_on_gpu SOURCE PROGRAM
+mark_on_gpu() { build_and_mark "$1" "$2" "" "${exercise_nvcc[@]}"; }
+
+# mark_on_both SOURCE PROGRAM: the real GPU judges speed, and whatever the simulated one can't compile or run.
+mark_on_both() {
+  local status=0 simulated_mark=""
+  choose_exercise_nvcc
+  if provide_clang; then
+    echo "On the simulated GPU, which checks for races and overruns:"
+    mark_simulated "$1" "$2" --untimed || true
+    simulated_mark=$exercise_mark
+    echo -e "\nOn this machine's GPU:"
+  else
+    say "There is no clang 14 or later here, so the simulated GPU can't check your answer for races and overruns."
+  fi
+  mark_on_gpu "$1" "$2" || status=$?
+  if [[ $simulated_mark != wrong ]] || ((status == 1)); then return "$status"; fi
+  echo -e "\nWRONG: the simulated GPU found a fault, which this machine's GPU did not show in this run."
+  exercise_mark="wrong"
+  return 1
+}
+
+# mark_exercise SOURCE PROGRAM
+mark_exercise() {
+  local status=0
+  if may_go_without_gpu; then mark_simulated "$1" "$2" || status=$?; else mark_on_both "$1" "$2" || status=$?; fi
+  if [[ $exercise_mark == "does not compile" ]]; then echo "WRONG: it does not compile."; fi
+  return "$status"
+}
+
 # The learner edits a copy of the starter, so that the tests and `git pull` still find the starter as it was.
 mark_answer() {
   local answer=$1/answer.cu name checksum status=0
@@ -115,18 +146,13 @@ mark_answer() {
     echo -e "\nYour copy of the starter is $answer"
   fi
   echo "Marking $answer"
-  choose_exercise_nvcc
   checksum=$(cksum <"$root/$answer")
   mark_exercise "$answer" "$exercise_builds/$name" || status=$?
-  # Without a GPU, the untouched starter compiles too, and that must not count as progress.
-  if ((status == 77)) && cmp -s "$root/$1/starter.cu" "$root/$answer"; then exercise_mark="not started"; fi
   printf '%s\n' "$checksum" "$exercise_mark" >"$exercise_builds/$name.mark"
   if cmp -s "$root/$1/starter.cu" "$root/$answer"; then
     echo "That is still the starter. Edit $answer, and run this command again. For a hint, add --hint."
   elif ((status == 1 || status == 2)); then
     echo "Edit $answer, and run this command again. For a hint, add --hint."
-  elif ((status == 77)); then
-    echo "When you are satisfied with your answer, compare it with $1/solution.cu."
   fi
   return "$status"
 }
@@ -149,7 +175,6 @@ exercise() {
     [23]:--hint) show_hint "$found" "${3:-1}" ;;
     2:--solution)
       echo "Marking $found/solution.cu"
-      choose_exercise_nvcc
       mark_exercise "$found/solution.cu" "$exercise_builds/$1-solution"
       ;;
     *)

@@ -4,7 +4,7 @@
 
 namespace shakedown::sim {
 
-void History::begin(const Operation& operation, const Grid* grid) {
+void History::begin(const Operation& operation, const Launch* launch) {
   const bool follows_last = !entries_.empty() && operation.waits_for(current().operation);
   std::size_t waited = follows_last ? current().waits_for_first : 0;
   while (waited < entries_.size() && operation.waits_for(entries_[waited].operation)) ++waited;
@@ -12,14 +12,13 @@ void History::begin(const Operation& operation, const Grid* grid) {
   entry.operation = operation;
   entry.first_serial = next_serial_++;
   entry.waits_for_first = waited;
-  if (grid == nullptr) return;
-  entry.grid = grid->launch.grid;
-  entry.block = grid->launch.block;
-  entry.first_block = grid->first_block;
+  if (launch == nullptr) return;
+  entry.grid = launch->grid;
+  entry.block = launch->block;
 }
 
 std::uint32_t History::serial_for(std::uint64_t block_number) {
-  const auto serial = static_cast<std::uint32_t>(current().first_serial + block_number - current().first_block);
+  const auto serial = static_cast<std::uint32_t>(current().first_serial + block_number);
   next_serial_ = std::max(next_serial_, serial + 1);
   return serial;
 }

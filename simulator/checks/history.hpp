@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "checks/operation.hpp"
-#include "engine/grid.hpp"
+#include "engine/launch.hpp"
 
 namespace shakedown::sim {
 
@@ -14,11 +14,10 @@ class History {
     Operation operation;
     std::uint32_t first_serial = 0;  // A kernel has one serial number for each block, and any other operation has one.
     Dimensions grid, block;
-    std::uint64_t first_block = 0;
     std::size_t waits_for_first = 0;  // It waits for this many of the entries, from the first on, and perhaps for more.
   };
 
-  void begin(const Operation& operation, const Grid* grid);
+  void begin(const Operation& operation, const Launch* launch);
   std::uint32_t serial_for(std::uint64_t block_number);
   void clear();
 

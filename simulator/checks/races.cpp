@@ -176,7 +176,7 @@ std::string RaceCheck::earlier_text(const Stamp& earlier, bool writes) const {
   AccessKind kind = writes ? AccessKind::write : AccessKind::read;
   if (instruction == nullptr) return entry.operation.site.text() + ": " + entry.operation.what + " " + verb_for(kind) + " it.";
   if (instruction->combine != nullptr) kind = AccessKind::atomic;
-  const std::uint64_t block = entry.first_block + earlier.block - entry.first_serial;
+  const std::uint64_t block = earlier.block - entry.first_serial;
   const std::string text = line_text(instruction->line) + ": " + thread_text(entry.grid, entry.block, block, earlier.thread()) + " " + verb_for(kind) + " it";
   if (&entry == &history_.current()) return text + ".";
   return text + ", in " + entry.operation.what + ", queued at " + entry.operation.site.text() + ".";

@@ -17,7 +17,7 @@ class RaceCheck : public Observer {
  public:
   RaceCheck(Findings& findings, const Symbols& symbols) : findings_(findings), symbols_(symbols) {}
 
-  void begin(const Operation& operation, const Grid* grid = nullptr) { history_.begin(operation, grid); }
+  void begin(const Operation& operation, const Launch* launch = nullptr) { history_.begin(operation, launch); }
   // For a copy, a fill, an allocation or a free.
   void touch(const Allocation& allocation, std::size_t offset, std::size_t bytes, AccessKind kind);
   void forget();

@@ -146,7 +146,6 @@ struct Grid {
   Device& device;
   const Launch& launch;
   HostSite launched_at;
-  std::uint64_t first_block = 0;  // The blocks before this one are left out.
   std::vector<Observer*> observers;
   bool announces_instructions = false;
 

@@ -19,7 +19,6 @@ class Scheduler {
     const auto threads = static_cast<unsigned>(launch_.block.volume());
     const std::size_t shared_bytes = launch_.kernel->static_shared_bytes + launch_.dynamic_shared_bytes;
     capacity_ = std::size_t{limits::multiprocessors} * std::max(limits::resident_blocks(threads, shared_bytes), 1U);
-    next_block_ = grid.first_block;
     place_shared_variables();
   }
 

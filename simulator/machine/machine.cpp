@@ -93,7 +93,6 @@ struct Machine::Parts {
   Counter whole_run;
   std::optional<Counter> stretch;  // between start_counting and stop_counting
   Allocation* workspace = nullptr;
-  std::uint64_t last_blocks = 0;
 };
 
 Machine::Machine(const Settings& settings) : parts_(std::make_unique<Parts>(settings)) {
@@ -188,8 +187,6 @@ void Machine::run(const Operation& operation, const Launch& launch) {
   Parts& parts = *parts_;
   Grid grid(parts.device, launch);
   grid.launched_at = operation.site;
-  const std::uint64_t blocks = launch.grid.volume();
-  grid.first_block = parts.last_blocks != 0 && blocks > parts.last_blocks ? blocks - parts.last_blocks : 0;
   grid.observers = {&parts.races, &parts.barriers, &parts.bounds, &parts.unset_values, &parts.progress};
   if (parts.settings.counts) grid.observers.push_back(&parts.whole_run);
   if (parts.stretch) grid.observers.push_back(&*parts.stretch);
@@ -202,7 +199,7 @@ void Machine::run(const Operation& operation, const Launch& launch) {
     parts.races.forget(*parts.workspace);
     grid.workspace = parts.workspace->address;
   }
-  parts.races.begin(operation, &grid);
+  parts.races.begin(operation, &launch);
   const DefaultArithmetic arithmetic;
   run_grid(grid, parts.settings);
 }
@@ -225,7 +222,5 @@ simulator::Counts Machine::stop_counting() {
   parts_->stretch.reset();
   return counts;
 }
-
-void Machine::run_only_last_blocks(std::uint64_t count) { parts_->last_blocks = count; }
 
 }  // namespace shakedown::sim

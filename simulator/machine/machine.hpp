@@ -62,7 +62,6 @@ class Machine {
 
   void start_counting();
   simulator::Counts stop_counting();
-  void run_only_last_blocks(std::uint64_t count);
 
  private:
   struct Parts;

@@ -1,7 +1,7 @@
-// Find two bugs, with compute-sanitizer's help.
+// Find two bugs, with a checker's help.
 //
 // This kernel should mirror each row of an image, so that its first pixel becomes its last. It has one wrong index and
-// one race. The marker can only say that something is wrong, but compute-sanitizer can name the lines. Run it on
+// one race. The simulated GPU names their lines. On a real GPU compute-sanitizer does so too: run it on
 // build/exercises/errorsAndRaces, first with "--tool memcheck" and then with "--tool racecheck".
 #include "marker.hpp"
 

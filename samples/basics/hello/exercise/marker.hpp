@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_counts.hpp"
 
 void fill(int* numbers);
 
@@ -13,6 +13,7 @@ inline void check() {
   const marking::Array<int> numbers(expected.size());
   fill(numbers);
   numbers.expect("numbers", expected);
+  marking::expect_count([&] { fill(numbers); }, marking::Count::threads_per_block, 250, marking::wrong);
 }
 
 }  // namespace marker

@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_speed.hpp"
 
 void negate(const float* in, float* out, size_t count);
 
@@ -14,7 +14,10 @@ inline void check(size_t count, bool timed = false) {
   const auto answer = [&] { negate(in, out, count); };
   answer();
   out.expect("out", values);
-  if (timed) marking::expect_speed(answer, 0.7, 2 * count * sizeof(float));
+  if (!timed) return;
+  marking::expect_speed(answer, 0.7, 2 * count * sizeof(float));
+  marking::expect_count(answer, marking::Count::resident_warps, 48);
+  marking::expect_count(answer, marking::Count::sectors, 1.5);
 }
 
 }  // namespace marker

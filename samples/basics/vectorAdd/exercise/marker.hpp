@@ -20,6 +20,6 @@ inline void check(size_t count) {
 
 int main() {
   marking::start();
-  for (const int count : {1024, 1000, 1, 1'000'003}) marker::check(count);
+  for (const int count : {1024, 1000, 1, 3'000'003}) marker::check(count);
   return marking::finish();
 }

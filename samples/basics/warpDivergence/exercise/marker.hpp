@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_speed.hpp"
 
 void process_all(const unsigned* in, unsigned* out, size_t count);
 
@@ -40,6 +40,7 @@ inline void check(size_t count, bool timed = false) {
   out.expect("out", items);
   if (!timed) return;
   marking::expect_speed(answer, 0.8, "with items of one kind", [&] { one_kind_only<<<count / 256, 256>>>(in, out); });
+  marking::expect_count(answer, marking::Count::active_lanes, 0.8 * 32);
 }
 
 }  // namespace marker
@@ -47,6 +48,6 @@ inline void check(size_t count, bool timed = false) {
 int main(int argc, char** argv) {
   marking::start();
   for (const int count : {192, 1000, 2, 100'003}) marker::check(count);
-  if (marking::should_time(argc, argv)) marker::check(1 << 22, /*timed*/ true);
+  if (marking::should_time(argc, argv)) marker::check(marking::simulated ? 1 << 14 : 1 << 22, /*timed*/ true);
   return marking::finish();
 }

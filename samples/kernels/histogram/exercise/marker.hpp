@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_speed.hpp"
 
 void count_ages(const unsigned* ages, size_t count, unsigned* counts);
 
@@ -15,7 +15,9 @@ inline void check(size_t count, bool timed = false) {
   const auto answer = [&] { count_ages(in, count, counts); };
   answer();
   counts.expect("counts", expected);
-  if (timed) marking::expect_speed(answer, 0.4, count * sizeof(unsigned));
+  if (!timed) return;
+  marking::expect_speed(answer, 0.4, count * sizeof(unsigned));
+  marking::expect_count(answer, marking::Count::global_atomics, count / 8.0);
 }
 
 }  // namespace marker

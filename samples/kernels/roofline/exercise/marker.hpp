@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_speed.hpp"
 
 void activate(const float* in, float* out, size_t count);
 
@@ -14,7 +14,11 @@ inline void check(size_t count, bool timed = false) {
   const auto answer = [&] { activate(in, out, count); };
   answer();
   out.expect("out", values);
-  if (timed) marking::expect_speed(answer, 0.5, 2 * count * sizeof(float));
+  if (!timed) return;
+  const size_t bytes = 2 * count * sizeof(float);
+  marking::expect_speed(answer, 0.5, bytes);
+  marking::expect_count(answer, marking::Count::global_bytes, 1.25 * bytes);
+  marking::expect_count(answer, marking::Count::sectors, 1.5);
 }
 
 }  // namespace marker

@@ -22,6 +22,6 @@ inline void check(size_t n) {
 
 int main() {
   marking::start();
-  for (const int count : {16, 1, 50, 515}) marker::check(count);
+  for (const int count : {16, 1, 50, marking::simulated ? 131 : 515}) marker::check(count);
   return marking::finish();
 }

@@ -1,7 +1,7 @@
 // Runs your answer and marks it. You need not read or change this file.
 #pragma once
 
-#include "../../../marking.hpp"
+#include "../../../marking_speed.hpp"
 
 void scale_rows(const float* in, const float* factors, float* out, size_t rows, size_t columns);
 
@@ -15,7 +15,9 @@ inline void check(size_t rows, size_t columns, bool timed = false) {
   const auto answer = [&] { scale_rows(in, device_factors, out, rows, columns); };
   answer();
   out.expect("out", values);
-  if (timed) marking::expect_speed(answer, 0.45, 2 * values.size() * sizeof(float));
+  if (!timed) return;
+  marking::expect_speed(answer, 0.45, 2 * values.size() * sizeof(float));
+  marking::expect_count(answer, marking::Count::sectors, 1.5);
 }
 
 }  // namespace marker
