@@ -57,6 +57,9 @@ void UnsetValueCheck::used_unset(const Step& step, unsigned lane, Use use, std::
   }
   details.insert(details.begin(), who + format(" reads byte %" PRIu64 " of ", origin.place) +
                                       region_text(origin.region, grid.device.symbols) + ", which holds no value yet.");
+  if (origin.region.space == Space::shared) {
+    details.emplace_back("If another thread or an asynchronous copy is to set it, a barrier or a wait is missing.");
+  }
   findings_.add(FindingKind::unset_value, "A kernel uses a value from memory that nothing has set.",
                 with_calls(details, grid, &step.frame));
 }
