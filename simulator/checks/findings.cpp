@@ -1,6 +1,7 @@
 #include "checks/findings.hpp"
 
 #include <cstdio>
+#include <utility>
 
 namespace shakedown::sim {
 
@@ -28,11 +29,21 @@ const char* name_of(FindingKind kind) {
 }
 
 void Findings::add(FindingKind kind, const std::string& summary, const std::vector<std::string>& details) {
+  if (held_ && kind != FindingKind::race) return;
   if (!first_) first_ = kind;
   if (++count_ > most_printed) return;
   std::fflush(stdout);  // so that the finding follows what the kernel printed
   std::fprintf(stderr, "shakedown: [%s] %s\n", name_of(kind), summary.c_str());
   for (const std::string& detail : details) std::fprintf(stderr, "  %s\n", detail.c_str());
+}
+
+void Findings::hold_back(FindingKind kind, std::string summary, std::vector<std::string> details) {
+  held_ = {kind, std::move(summary), std::move(details)};
+}
+
+void Findings::release() {
+  const std::optional<Held> held = std::exchange(held_, std::nullopt);
+  if (held && count_ == 0) add(held->kind, held->summary, held->details);
 }
 
 void Findings::print_summary() const {

@@ -15,11 +15,23 @@ class Findings {
 
   // The summary is one sentence. Each detail gets a line of its own.
   void add(FindingKind kind, const std::string& summary, const std::vector<std::string>& details = {});
+  // Until `release`, only races are added. If there is one, it takes the place of the finding that is held back.
+  void hold_back(FindingKind kind, std::string summary, std::vector<std::string> details);
+  bool is_holding_back() const { return held_.has_value(); }
+  void release();
+
   std::optional<FindingKind> first() const { return first_; }
   bool is_full() const { return count_ > most_printed; }
   void print_summary() const;
 
  private:
+  struct Held {
+    FindingKind kind;
+    std::string summary;
+    std::vector<std::string> details;
+  };
+
+  std::optional<Held> held_;
   std::optional<FindingKind> first_;
   unsigned count_ = 0;
 };

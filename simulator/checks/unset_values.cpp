@@ -39,10 +39,11 @@ void UnsetValueCheck::shuffled_from_absent(const Step& step, unsigned lane, unsi
 }
 
 void UnsetValueCheck::used_unset(const Step& step, unsigned lane, Use use, std::uint32_t origin_number) {
+  if (findings_.is_holding_back()) return;
   const Grid& grid = step.grid();
   std::vector<std::string> details = {action_text(step, lane, use_text(use))};
   if (origin_number == 0) {
-    findings_.add(FindingKind::unset_value, "A kernel uses a variable that was never given a value.",
+    findings_.hold_back(FindingKind::unset_value, "A kernel uses a variable that was never given a value.",
                   with_calls(details, grid, &step.frame));
     return;
   }
@@ -51,16 +52,13 @@ void UnsetValueCheck::used_unset(const Step& step, unsigned lane, Use use, std::
   const std::string who = line_text(source.line) + ": " + thread_text(grid.launch.grid, grid.launch.block, origin.block, origin.thread);
   if (source.flow == Flow::collective) {
     details.insert(details.begin(), who + format(" shuffles from lane %" PRIu64 ", which has ended, or is not in the mask.", origin.place));
-    findings_.add(FindingKind::shuffle, "A kernel uses a value from a lane that took no part in the shuffle.",
+    findings_.hold_back(FindingKind::shuffle, "A kernel uses a value from a lane that took no part in the shuffle.",
                   with_calls(details, grid, &step.frame));
     return;
   }
   details.insert(details.begin(), who + format(" reads byte %" PRIu64 " of ", origin.place) +
                                       region_text(origin.region, grid.device.symbols) + ", which holds no value yet.");
-  if (origin.region.space == Space::shared) {
-    details.emplace_back("If another thread or an asynchronous copy is to set it, a barrier or a wait is missing.");
-  }
-  findings_.add(FindingKind::unset_value, "A kernel uses a value from memory that nothing has set.",
+  findings_.hold_back(FindingKind::unset_value, "A kernel uses a value from memory that nothing has set.",
                 with_calls(details, grid, &step.frame));
 }
 

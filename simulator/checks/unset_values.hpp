@@ -12,6 +12,7 @@ namespace shakedown::sim {
 class UnsetValueCheck : public Observer {
  public:
   explicit UnsetValueCheck(Findings& findings) : findings_(findings) {}
+  void grid_ended(const Grid& /*grid*/) override { findings_.release(); }
   void loaded_unset(const Access& access, unsigned lane) override;
   void shuffled_from_absent(const Step& step, unsigned lane, unsigned absent_lane) override;
   void used_unset(const Step& step, unsigned lane, Use use, std::uint32_t origin) override;

@@ -100,7 +100,7 @@ bool update(const Access& access) {
       std::memcpy(&set, access.region.set + at, sizeof set);
       if (set == 0 && instruction.mode == 0) {
         announce(step.grid(), &Observer::loaded_unset, access, lane);
-        halt(step.grid(), &Observer::used_unset, step, lane, Use::atomic, instruction.number);
+        halt_at_unset(step, lane, Use::atomic, instruction.number);
       }
       std::memset(access.region.set + at, 1, sizeof set);
     }

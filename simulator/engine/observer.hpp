@@ -45,6 +45,7 @@ class Observer {
   virtual ~Observer() = default;
 
   virtual void grid_started(const Grid& /*grid*/) {}
+  virtual void grid_ended(const Grid& /*grid*/) {}
   virtual void block_started(const Block& /*block*/) {}
   virtual void executed(const Step& /*step*/) {}      // only if the grid announces instructions
   virtual void accessed(const Access& /*access*/) {}  // global, constant or shared memory
@@ -65,7 +66,9 @@ class Observer {
 };
 
 // Thrown to end a kernel early.
-struct Halt {};
+struct Halt {
+  const Warp* only_warp = nullptr;  // If it names one, the block's other warps get a last turn.
+};
 
 template <class... Parameters, class... Arguments>
 void announce(const Grid& grid, void (Observer::*event)(Parameters...), const Arguments&... arguments) {
@@ -82,10 +85,16 @@ template <class... Parameters, class... Arguments>
   halt(step.grid(), &Observer::stopped, step, lane, why, detail);
 }
 
+// A value may be unset only because its reader came too early. The other warps' last turn shows that race.
+[[noreturn]] inline void halt_at_unset(const Step& step, unsigned lane, Use use, std::uint32_t origin) {
+  announce(step.grid(), &Observer::used_unset, step, lane, use, origin);
+  throw Halt{&step.warp};
+}
+
 inline void require_set(const Step& step, Operand operand, Use use) {
   const Unset unset = step.frame.unset(operand);
   if ((unset.lanes & step.lanes) == 0) return;
-  halt(step.grid(), &Observer::used_unset, step, first_lane(unset.lanes & step.lanes), use, unset.origin);
+  halt_at_unset(step, first_lane(unset.lanes & step.lanes), use, unset.origin);
 }
 
 }  // namespace shakedown::sim

@@ -150,14 +150,26 @@ class Scheduler {
   std::vector<Block*> free_seats_;
 };
 
+void give_last_turns(const Warp& halted) {
+  for (Warp& warp : halted.block->warps) {
+    try {
+      if (&warp != &halted) run_turn(warp);
+    } catch (const Halt&) {  // NOLINT(bugprone-empty-catch): the observers know why
+    }
+  }
+}
+
 }  // namespace
 
 void run_grid(Grid& grid, const Settings& settings) {
   ++grid.device.launches;
+  Scheduler scheduler(grid, settings);
   try {
-    Scheduler(grid, settings).run();
-  } catch (const Halt&) {  // NOLINT(bugprone-empty-catch): the observers know why
+    scheduler.run();
+  } catch (const Halt& halt) {
+    if (halt.only_warp != nullptr) give_last_turns(*halt.only_warp);
   }
+  announce(grid, &Observer::grid_ended, grid);
 }
 
 }  // namespace shakedown::sim

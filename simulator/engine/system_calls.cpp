@@ -33,7 +33,7 @@ T read_for_printing(const Step& step, unsigned lane, Address address) {
   accesses.next();
   const Access access = accesses.access();
   if (access.region.set != nullptr && access.region.set[position(access, lane)] == 0) {
-    halt(step.grid(), &Observer::used_unset, step, lane, Use::print, 0U);
+    halt_at_unset(step, lane, Use::print, 0U);
   }
   T value;
   std::memcpy(&value, access.region.data + position(access, lane), sizeof value);

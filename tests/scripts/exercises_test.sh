@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
-# exercises_test.sh NVCC: tries ./quickstart exercise in a copy of the repository. It needs no GPU.
+# exercises_test.sh SHAKEDOWN_CC: tries ./quickstart exercise in a copy of the repository. It needs no GPU.
 set -euo pipefail
 source_root=$(cd "$(dirname "$0")/../.." && pwd)
 copy=$(mktemp -d "${TMPDIR:-/tmp}/with space.XXXXXX")
 trap 'rm -rf "$copy"' EXIT
-tar -C "$source_root" --exclude answer.cu -cf - quickstart scripts samples docs/samples.md common/cmake common/core | tar -C "$copy" -xf -
+tar -C "$source_root" --exclude answer.cu -cf - quickstart scripts samples docs/samples.md common/cmake common/core |
+  tar -C "$copy" -xf -
 cd "$copy"
+# The copy takes the simulator that is built already.
+# shellcheck disable=SC2016 # The copy expands it.
+printf 'provide_clang() { [[ -z ${NO_CLANG:-} ]]; }\nprovide_simulator() { echo %q; }\n' "$1" >>scripts/simulator.sh
 unset SHAKEDOWN_REQUIRE_GPU CUDA_VISIBLE_DEVICES NVIDIA_VISIBLE_DEVICES
 answer=samples/basics/hello/exercise/answer.cu
 
@@ -28,38 +32,53 @@ expect 64 "hints 1 to 2" hello --hint 3
 expect 64 "no exercise named 'helo'" helo
 expect 64 "Usage" hello --answer
 
-CUDACXX=$1 CUDA_VISIBLE_DEVICES="" expect 77 "Give every thread.*Marking $answer.*COMPILED ONLY.*still the starter" hello
-expect 0 "hello +not started.*Next: ./quickstart exercise hello"
-CUDACXX=$1 CUDA_VISIBLE_DEVICES="" SHAKEDOWN_REQUIRE_GPU=1 expect 3 "NOT MARKED" hello
+# A made-up machine, in which the driver finds no GPU.
+export CUDA_VISIBLE_DEVICES=99 SHAKEDOWN_SYSROOT=$copy/machine
+expect 1 "Give every thread.*Marking $answer.*WRONG.*still the starter" hello
+expect 0 "hello +wrong.*Next: ./quickstart exercise hello"
 
-# This stand-in for nvcc takes the answer for a shell script, so that each mark can be had without a GPU.
+# answer_with OLD NEW: the solution, with one change.
+answer_with() {
+  sed "s|$1|$2|" samples/basics/hello/exercise/solution.cu >$answer
+  expect 0 "hello +not marked yet"
+}
+
+answer_with "3 \* i" "3 * nothing"
+expect 1 "does not compile" hello
+expect 0 "hello +does not compile"
+answer_with "3 \* i" "i * 3"
+SHAKEDOWN_REQUIRE_GPU=off expect 0 "DONE.*simulated" hello
+expect 0 "hello +done.*Next: ./quickstart exercise vectorAdd"
+
+# This stand-in for nvcc makes a program that exits with GPU_STATUS, so that each of a real GPU's marks can be had.
 cat >nvcc <<'NVCC'
 #!/usr/bin/env bash
 [[ $1 != --* ]] || exec echo "release 13.0"
-bash -n "${@: -3:1}" && install "${@: -3:1}" "${@: -1}"
+printf '#!/bin/sh\nexit $GPU_STATUS\n' >"${@: -1}"
+chmod +x "${@: -1}"
 NVCC
 chmod +x nvcc
 export CUDACXX=$copy/nvcc
-# expect_state SCRIPT STATUS PATTERN STATE
+
+# expect_state GPU_STATUS STATUS PATTERN STATE
 expect_state() {
-  printf '#!/bin/sh\n%s\n' "$1" >$answer
-  expect 0 "hello +not marked yet"
-  expect "$2" "$3" hello
+  GPU_STATUS=$1 expect "$2" "$3" hello
   expect 0 "hello +$4"
 }
 
-# A made-up machine, in which the driver finds no GPU. It has none at first, and then a GPU's device node appears.
-export CUDA_VISIBLE_DEVICES=99 SHAKEDOWN_SYSROOT=$copy/machine
-expect_state "exit 3" 77 "solution.cu" "compiled only.*Next: ./quickstart exercise vectorAdd"
-SHAKEDOWN_REQUIRE_GPU=off expect 77 "COMPILED ONLY" hello
-SHAKEDOWN_REQUIRE_GPU=yse expect 3 "Marking" hello
+# The simulator never stands in for a GPU that is required, or that is there and broken.
+SHAKEDOWN_REQUIRE_GPU=yse expect_state 3 3 "DONE.*simulated" "not marked yet"
 mkdir -p machine/dev
 touch machine/dev/nvidia0
-expect 3 "Marking" hello
-expect 0 "hello +not marked yet"
-CUDA_VISIBLE_DEVICES="" expect 77 "COMPILED ONLY" hello
+expect_state 3 3 "DONE.*simulated" "not marked yet"
 
-expect_state "if" 1 "does not compile" "does not compile"
-expect_state "exit 139" 1 "it crashed" "wrong"
-expect_state "exit 2" 2 "--hint" "right but slow"
-expect_state "exit 0" 0 "Marking" "done.*Next: ./quickstart exercise vectorAdd"
+NO_CLANG=1 expect_state 139 1 "it crashed" "wrong"
+NO_CLANG=1 expect_state 2 2 "--hint" "right but slow"
+NO_CLANG=1 expect_state 0 0 "no clang" "done"
+
+# A finding fails what the GPU passes. What isn't simulated is left to the GPU, and is not marked without one.
+answer_with "3 \* i" "numbers[1000]"
+expect_state 0 1 "shakedown: \[.*did not show" "wrong"
+answer_with "3 \* i" '3 * i; asm volatile("pmevent 1;")'
+expect_state 0 0 "not-simulated" "done"
+CUDA_VISIBLE_DEVICES="" expect_state 0 3 "NOT MARKED" "not marked yet"

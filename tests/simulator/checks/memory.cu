@@ -35,7 +35,7 @@ __global__ void use_local(int written, int read, int* out) {
   *out = values[read];
 }
 
-__device__ __noinline__ void leak(int** pointer, int index) {
+__device__ __attribute__((noinline)) void leak(int** pointer, int index) {
   int values[2] = {1, 2};
   *pointer = values + index;  // NOLINT(clang-analyzer-core.StackAddressEscape): the mistake
 }
@@ -47,7 +47,8 @@ __global__ void use_dead_frame(bool mistake, int* out) {
   *out = *pointer;
 }
 
-__global__ void sum_into_variable(bool mistake, const int* in, int count, int* out) {
+template <bool mistake>
+__global__ void sum_into_variable(const int* in, int count, int* out) {
   int sum;
   if (!mistake) sum = 0;
   for (int i = 0; i < count; ++i) sum += in[i];
@@ -144,7 +145,7 @@ std::vector<Case> memory_cases() {
       {"unset_global", [](bool mistake) { read_at<<<1, 1>>>(mistake ? unset(1) : zeros(1), 0, zeros(1)); }},
       {"unset_shared", [](bool mistake) { use_shared<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
       {"unset_local", [](bool mistake) { use_local<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
-      {"unset_variable", [](bool mistake) { sum_into_variable<<<1, 1>>>(mistake, zeros(4), 4, zeros(1)); }},
+      {"unset_variable", [](bool mistake) { (mistake ? sum_into_variable<true> : sum_into_variable<false>)<<<1, 1>>>(zeros(4), 4, zeros(1)); }},
       {"unset_condition", [](bool mistake) { branch_on<<<1, 1>>>(mistake ? unset(1) : zeros(1), zeros(1)); }},
       {"unset_counter", [](bool mistake) { count_in_shared<<<2, 64>>>(mistake, zeros(1)); }},
       {"unset_beside_padding", [](bool mistake) { copy_with_padding<<<1, 1>>>(mistake, 1, zeros<Padded>(1)); }},
