@@ -24,7 +24,8 @@ constexpr bool simulated = false;
 
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
-  const bool machine_is_to_blame = status == cudaErrorMemoryAllocation || (simulated && status == cudaErrorNotSupported);
+  const bool machine_is_to_blame =
+      status == cudaErrorMemoryAllocation || (simulated && status == cudaErrorNotSupported);
   std::printf("%s: %s gave %s (%s).\n", machine_is_to_blame ? "NOT MARKED" : "WRONG", call, cudaGetErrorName(status),
               cudaGetErrorString(status));
   std::exit(machine_is_to_blame ? not_marked : wrong);
@@ -41,7 +42,8 @@ inline void start() {
 
 inline int finish() {
   CUDA_CHECK(cudaDeviceSynchronize());
-  std::printf("DONE: every result is right%s.\n", simulated ? " on the simulated GPU, and its checks found nothing" : "");
+  std::printf("DONE: every result is right%s.\n",
+              simulated ? " on the simulated GPU, and its checks found nothing" : "");
   return done;
 }
 

@@ -23,12 +23,15 @@ inline Reading reading_of(Count count, const shakedown::simulator::Counts& count
   const auto ratio = [](double part, double whole) { return whole == 0 ? 0 : part / whole; };
   switch (count) {
     case Count::threads_per_block: return {"Threads in each block", 1.0 * counts.threads_per_block, true, true};
-    case Count::resident_warps: return {"Warps on each SM, which can hold 64", 1.0 * counts.resident_warps, true, false};
+    case Count::resident_warps:
+      return {"Warps on each SM, which can hold 64", 1.0 * counts.resident_warps, true, false};
     case Count::active_lanes:
       return {"Active lanes for each instruction, of 32", ratio(counts.active_lanes, counts.instructions), true, false};
     case Count::sectors:
-      return {"Sectors touched, for each that the data needs", ratio(counts.sectors, counts.ideal_sectors), false, true};
-    case Count::global_bytes: return {"Bytes of global memory read and written", 1.0 * counts.global_bytes, false, true};
+      return {"Sectors touched, for each that the data needs", ratio(counts.sectors, counts.ideal_sectors), false,
+              true};
+    case Count::global_bytes:
+      return {"Bytes of global memory read and written", 1.0 * counts.global_bytes, false, true};
     default: return {"Atomic operations on global memory", 1.0 * counts.global_atomics, false, true};
   }
 }
@@ -44,8 +47,8 @@ void expect_count(const Answer& answer, Count count, double goal, Mark missed = 
   if (!misses && missed == wrong) return;
   if (misses) std::printf("%s: ", missed == slow ? "RIGHT BUT SLOW" : "WRONG");
   const char* const bound = reading.too_few_miss ? "at least " : "at most ";
-  std::printf("%s: %.10g. The goal on the simulated GPU is %s%.10g.\n", reading.what, std::round(reading.value * 100) / 100,
-              reading.too_few_miss == reading.too_many_miss ? "" : bound, goal);
+  std::printf("%s: %.10g. The goal on the simulated GPU is %s%.10g.\n", reading.what,
+              std::round(reading.value * 100) / 100, reading.too_few_miss == reading.too_many_miss ? "" : bound, goal);
   if (misses) std::exit(missed);
 }
 

@@ -22,7 +22,8 @@ bool reaches(const std::vector<Instruction>& code, std::size_t from, std::size_t
     const Flow flow = instruction.flow;
     if (flow == Flow::branch) unseen.push_back(instruction.target);
     unseen.insert(unseen.end(), instruction.targets.begin(), instruction.targets.end());
-    const bool leaves = flow == Flow::branch || flow == Flow::indexed_branch || flow == Flow::leave || flow == Flow::exit;
+    const bool leaves =
+        flow == Flow::branch || flow == Flow::indexed_branch || flow == Flow::leave || flow == Flow::exit;
     if (!leaves || instruction.is_guarded) unseen.push_back(at + 1);
   }
   return false;
@@ -57,7 +58,8 @@ void BarrierCheck::barrier_completed(const Block& block, const Barrier& barrier,
         first = &path;
         check_ended_threads(block, path, block.warps[warp]);
       } else if (path.next != first->next) {
-        findings_.add(FindingKind::barrier, "The threads of a block must all reach the same barrier, and these part ways.",
+        findings_.add(FindingKind::barrier,
+                      "The threads of a block must all reach the same barrier, and these part ways.",
                       with_calls(whereabouts(block), *block.grid, nullptr));
         throw Halt();
       }
@@ -72,11 +74,13 @@ void BarrierCheck::check_ended_threads(const Block& block, const Path& waiting, 
     for (const unsigned lane : Each(state.have_written & ~warp.live)) {
       const Instruction& write = *state.last_writes[lane];
       if (!lies_beyond(*waiting.frame->function, *waiting.next, write)) continue;
-      const std::string waiter = line_text(waiting.next->line) + ": " + thread_text(waiting_warp, first_lane(waiting.lanes));
-      findings_.add(FindingKind::barrier, "The threads of a block must all reach the same barrier, and some go round it.",
-                    with_calls({waiter + " waits at this barrier.",
-                                line_text(write.line) + ": " + thread_text(warp, lane) + " writes here, and has not waited."},
-                               *block.grid, waiting.frame));
+      const std::string waiter =
+          line_text(waiting.next->line) + ": " + thread_text(waiting_warp, first_lane(waiting.lanes));
+      findings_.add(
+          FindingKind::barrier, "The threads of a block must all reach the same barrier, and some go round it.",
+          with_calls({waiter + " waits at this barrier.",
+                      line_text(write.line) + ": " + thread_text(warp, lane) + " writes here, and has not waited."},
+                     *block.grid, waiting.frame));
       throw Halt();
     }
   }

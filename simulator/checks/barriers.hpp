@@ -1,5 +1,5 @@
-// All the threads of a block must reach the same __syncthreads. A thread may end early instead, as on a real GPU, but it
-// may not go round the barrier and work on.
+// All the threads of a block must reach the same __syncthreads. A thread may end early instead, as on a real GPU, but
+// it may not go round the barrier and work on.
 #pragma once
 
 #include <map>

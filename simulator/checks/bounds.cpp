@@ -35,7 +35,8 @@ Diagnosis diagnose_stray(const BadAccess& access) {
     return {FindingKind::host_pointer, "A kernel follows a pointer to host memory.",
             at + ", which the host allocated. Pass memory from cudaMalloc, and copy the data there"};
   }
-  return {FindingKind::out_of_bounds, "A kernel follows a wild pointer.", at + ", which is near no allocation or variable"};
+  return {FindingKind::out_of_bounds, "A kernel follows a wild pointer.",
+          at + ", which is near no allocation or variable"};
 }
 
 Diagnosis diagnose_access(const BadAccess& access) {
@@ -48,14 +49,21 @@ Diagnosis diagnose_access(const BadAccess& access) {
   switch (access.why) {
     case BadAccess::outside:
       return {FindingKind::out_of_bounds,
-              format("A kernel %s %s of an array.", verb_for(access.kind), offset < 0 ? "before the start" : "past the end"), where};
+              format("A kernel %s %s of an array.", verb_for(access.kind),
+                     offset < 0 ? "before the start" : "past the end"),
+              where};
     case BadAccess::misaligned:
-      return {FindingKind::misaligned, format("An access of %u bytes needs an address that is a multiple of %u.", access.bytes, access.bytes), where};
+      return {FindingKind::misaligned,
+              format("An access of %u bytes needs an address that is a multiple of %u.", access.bytes, access.bytes),
+              where};
     case BadAccess::freed:
       return {FindingKind::freed_memory, "A kernel uses memory that is freed.",
-              region.allocation->is_from_kernel ? where : where + ", which was freed at " + region.allocation->freed_at.text()};
+              region.allocation->is_from_kernel ? where
+                                                : where + ", which was freed at " + region.allocation->freed_at.text()};
     case BadAccess::unreachable:
-      return {FindingKind::out_of_bounds, format("A kernel uses memory to which GPU %d has not been given access.", access.step.grid().launch.gpu), where};
+      return {FindingKind::out_of_bounds,
+              format("A kernel uses memory to which GPU %d has not been given access.", access.step.grid().launch.gpu),
+              where};
     default: return {FindingKind::read_only, "A kernel writes to memory that it may only read.", where};
   }
 }
@@ -64,7 +72,8 @@ Diagnosis diagnose_access(const BadAccess& access) {
 
 void BoundsCheck::bad_access(const BadAccess& access) {
   const Diagnosis diagnosis = diagnose_access(access);
-  const std::string action = format("%s %s %s.", verb_for(access.kind), bytes_text(access.bytes).c_str(), diagnosis.where.c_str());
+  const std::string action =
+      format("%s %s %s.", verb_for(access.kind), bytes_text(access.bytes).c_str(), diagnosis.where.c_str());
   findings_.add(diagnosis.kind, diagnosis.summary,
                 with_calls({action_text(access.step, access.lane, action)}, access.step.grid(), &access.step.frame));
 }

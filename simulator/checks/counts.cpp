@@ -15,10 +15,11 @@ using simulator::Counts;
 constexpr unsigned sector_bytes = 32, bank_bytes = 4, banks = 32;
 
 void add(Counts& sum, const Counts& more) {
-  for (const auto field : {&Counts::launches, &Counts::threads, &Counts::instructions, &Counts::active_lanes,
-                           &Counts::global_requests, &Counts::sectors, &Counts::ideal_sectors, &Counts::global_bytes,
-                           &Counts::shared_requests, &Counts::shared_bytes, &Counts::bank_conflicts, &Counts::global_atomics,
-                           &Counts::shared_atomics, &Counts::atomic_conflicts, &Counts::shuffles, &Counts::barriers}) {
+  for (const auto field :
+       {&Counts::launches, &Counts::threads, &Counts::instructions, &Counts::active_lanes, &Counts::global_requests,
+        &Counts::sectors, &Counts::ideal_sectors, &Counts::global_bytes, &Counts::shared_requests,
+        &Counts::shared_bytes, &Counts::bank_conflicts, &Counts::global_atomics, &Counts::shared_atomics,
+        &Counts::atomic_conflicts, &Counts::shuffles, &Counts::barriers}) {
     sum.*field += more.*field;
   }
 }
@@ -26,7 +27,8 @@ void add(Counts& sum, const Counts& more) {
 // The different pieces of memory, each of `piece_bytes`, in which the lanes' accesses start.
 struct Pieces {
   Pieces(const Access& access, LaneMask lanes, unsigned piece_bytes) {
-    for (const unsigned lane : Each(lanes)) numbers[count++] = (access.region.base + access.offsets[lane]) / piece_bytes;
+    for (const unsigned lane : Each(lanes))
+      numbers[count++] = (access.region.base + access.offsets[lane]) / piece_bytes;
     std::sort(numbers.begin(), numbers.begin() + count);
     count = static_cast<unsigned>(std::unique(numbers.begin(), numbers.begin() + count) - numbers.begin());
   }
@@ -55,8 +57,10 @@ std::string count_text(unsigned long long count) { return count == 0 ? "" : form
 
 void print_row(const Counts& counts, const std::string& name) {
   std::fprintf(stderr, "%13llu %6s %8s %6s %10s %10s %13s %13s  %s\n", counts.instructions,
-               ratio_text(counts.active_lanes, counts.instructions).c_str(), ratio_text(counts.sectors, counts.global_requests).c_str(),
-               ratio_text(counts.ideal_sectors, counts.global_requests).c_str(), ratio_text(counts.bank_conflicts, counts.shared_requests).c_str(),
+               ratio_text(counts.active_lanes, counts.instructions).c_str(),
+               ratio_text(counts.sectors, counts.global_requests).c_str(),
+               ratio_text(counts.ideal_sectors, counts.global_requests).c_str(),
+               ratio_text(counts.bank_conflicts, counts.shared_requests).c_str(),
                count_text(counts.atomic_conflicts).c_str(), count_text(counts.global_bytes).c_str(),
                count_text(counts.shared_bytes).c_str(), name.c_str());
 }
@@ -72,7 +76,8 @@ void Counter::grid_started(const Grid& grid) {
   whole.threads += launch.grid.volume() * threads;
   whole.blocks = launch.grid.volume();
   whole.threads_per_block = threads;
-  const std::uint64_t fitting = limits::resident_blocks(threads, launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes);
+  const std::uint64_t fitting =
+      limits::resident_blocks(threads, launch.kernel->static_shared_bytes + launch.dynamic_shared_bytes);
   const std::uint64_t given = (whole.blocks + limits::multiprocessors - 1) / limits::multiprocessors;
   whole.resident_warps = static_cast<unsigned>(std::min(fitting, given)) * ((threads + warp_size - 1) / warp_size);
 }
@@ -131,8 +136,8 @@ void Counter::print() const {
       if (line.file != nullptr) add(lines[{*line.file, line.line}], counts);
       add(sum, counts);
     }
-    std::fprintf(stderr, "\nshakedown: Counts of the simulated GPU for %s. Launches: %llu. Threads: %llu.\n", name.c_str(),
-                 kernel.whole.launches, kernel.whole.threads);
+    std::fprintf(stderr, "\nshakedown: Counts of the simulated GPU for %s. Launches: %llu. Threads: %llu.\n",
+                 name.c_str(), kernel.whole.launches, kernel.whole.threads);
     std::fputs(
         "         warp active  sectors fewest       bank     atomic        global        shared\n"
         " instructions  lanes /request needed  conflicts  conflicts         bytes         bytes  line\n",

@@ -47,7 +47,8 @@ const char* verb_for(AccessKind kind) {
 std::string allocation_text(const Allocation& allocation) {
   const std::string size = bytes_text(allocation.size);
   const char* const kind = kind_text(allocation.kind);
-  if (!allocation.variable.empty()) return format("the %s variable %s (%s)", kind, allocation.variable.c_str(), size.c_str());
+  if (!allocation.variable.empty())
+    return format("the %s variable %s (%s)", kind, allocation.variable.c_str(), size.c_str());
   if (allocation.is_from_kernel) return "the memory that a kernel got from malloc (" + size + ")";
   return format("the %s memory allocated at %s (%s)", kind, allocation.allocated_at.text().c_str(), size.c_str());
 }
@@ -67,7 +68,8 @@ std::string action_text(const Step& step, unsigned lane, const std::string& acti
 
 std::vector<std::string> with_calls(std::vector<std::string> details, const Grid& grid, const Frame* frame) {
   constexpr unsigned most_calls = 6;
-  for (unsigned calls = 0; frame != nullptr && frame->caller != nullptr && calls < most_calls; frame = frame->caller, ++calls) {
+  for (unsigned calls = 0; frame != nullptr && frame->caller != nullptr && calls < most_calls;
+       frame = frame->caller, ++calls) {
     details.push_back(line_text(frame->call->line) + ": this is the call of " + frame->function->name + ".");
   }
   details.push_back(grid.launched_at.text() + ": this is the launch of " + grid.launch.kernel->name + ".");

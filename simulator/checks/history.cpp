@@ -29,7 +29,9 @@ void History::clear() {
 }
 
 const History::Entry& History::entry_of(std::uint32_t serial) const {
-  return *(std::partition_point(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.first_serial <= serial; }) - 1);
+  return *(std::partition_point(entries_.begin(), entries_.end(),
+                                [&](const Entry& entry) { return entry.first_serial <= serial; }) -
+           1);
 }
 
 }  // namespace shakedown::sim

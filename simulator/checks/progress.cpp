@@ -26,7 +26,8 @@ std::vector<std::string> whereabouts(const Block& block) {
   std::vector<Crowd> crowds;
   for (const Warp& warp : block.warps) {
     for (const Path& path : warp.paths) {
-      const auto same = std::find_if(crowds.begin(), crowds.end(), [&](const Crowd& crowd) { return crowd.path->next == path.next; });
+      const auto same =
+          std::find_if(crowds.begin(), crowds.end(), [&](const Crowd& crowd) { return crowd.path->next == path.next; });
       if (same != crowds.end()) {
         same->threads += lane_count(path.lanes);
       } else if (crowds.size() < most_places && path.next->flow != Flow::leave) {
@@ -50,23 +51,30 @@ void ProgressCheck::stopped(const Step& step, unsigned lane, Stop stop, const st
   };
   switch (stop) {
     case Stop::trap: return report(FindingKind::trap, "A kernel stops itself.", "executes a trap.");
-    case Stop::assertion: return report(FindingKind::assertion, "An assertion in a kernel fails.", "finds this false: " + detail);
+    case Stop::assertion:
+      return report(FindingKind::assertion, "An assertion in a kernel fails.", "finds this false: " + detail);
     case Stop::stack_overflow:
       return report(FindingKind::stack_overflow, "A thread's calls nest too deeply.",
                     format("calls %s, at a depth of %u calls.", detail.c_str(), step.frame.depth));
-    case Stop::bad_call: return report(FindingKind::out_of_bounds, "A kernel makes a call that can't work.", "makes a call " + detail + ".");
-    case Stop::bad_free: return report(FindingKind::freed_memory, "A kernel frees the wrong pointer.", "frees memory " + detail + ".");
+    case Stop::bad_call:
+      return report(FindingKind::out_of_bounds, "A kernel makes a call that can't work.",
+                    "makes a call " + detail + ".");
+    case Stop::bad_free:
+      return report(FindingKind::freed_memory, "A kernel frees the wrong pointer.", "frees memory " + detail + ".");
     case Stop::lane_not_in_mask:
-      return report(FindingKind::shuffle, "Each lane that calls a shuffle, a vote or __syncwarp must be in its mask.",
-                    format("is lane %u, and its mask is %#" PRIx64 ".", lane, step.frame.get(step.instruction.sources[0], lane)));
+      return report(
+          FindingKind::shuffle, "Each lane that calls a shuffle, a vote or __syncwarp must be in its mask.",
+          format("is lane %u, and its mask is %#" PRIx64 ".", lane, step.frame.get(step.instruction.sources[0], lane)));
     case Stop::not_simulated:
-      return report(FindingKind::not_simulated, "A kernel needs something that the simulated GPU doesn't have.", "needs " + detail + ".");
+      return report(FindingKind::not_simulated, "A kernel needs something that the simulated GPU doesn't have.",
+                    "needs " + detail + ".");
   }
 }
 
 void ProgressCheck::stuck(const Block& block) {
   const auto waits_for_lanes = [](const Warp& warp) {
-    return std::any_of(warp.paths.begin(), warp.paths.end(), [](const Path& path) { return path.state == Path::at_collective; });
+    return std::any_of(warp.paths.begin(), warp.paths.end(),
+                       [](const Path& path) { return path.state == Path::at_collective; });
   };
   const std::vector<std::string> details = with_calls(whereabouts(block), *block.grid, nullptr);
   if (std::any_of(block.warps.begin(), block.warps.end(), waits_for_lanes)) {
@@ -78,16 +86,19 @@ void ProgressCheck::stuck(const Block& block) {
 
 void ProgressCheck::only_polling(const Grid& grid) {
   std::vector<std::string> details = whereabouts(*grid.resident.front());
-  details.push_back(format("%zu of the grid's %" PRIu64 " blocks are on the GPU. No other block, kernel or host code runs until one ends.",
+  details.push_back(format("%zu of the grid's %" PRIu64
+                           " blocks are on the GPU. No other block, kernel or host code runs until one ends.",
                            grid.resident.size(), grid.launch.grid.volume()));
-  findings_.add(FindingKind::deadlock, "All the running threads wait for a change in memory, and none is left to make it.",
+  findings_.add(FindingKind::deadlock,
+                "All the running threads wait for a change in memory, and none is left to make it.",
                 with_calls(details, grid, nullptr));
 }
 
 void ProgressCheck::out_of_steps(const Grid& grid) {
   std::vector<std::string> details = whereabouts(*grid.resident.front());
   details.emplace_back("If the loop is only long, make the work smaller, or raise SHAKEDOWN_SIM_STEPS.");
-  findings_.add(FindingKind::endless_loop, format("No thread has ended in %" PRIu64 " steps, so a loop seems to be endless.", grid.steps),
+  findings_.add(FindingKind::endless_loop,
+                format("No thread has ended in %" PRIu64 " steps, so a loop seems to be endless.", grid.steps),
                 with_calls(details, grid, nullptr));
 }
 

@@ -99,7 +99,8 @@ void RaceCheck::accessed(const Access& access) {
   const ThreadOrder::BlockState& state = order_.state_of(block);
   Shadow& shadow = is_shared ? shared_[block.seat] : global_[access.region.allocation];
   // Registered memory may start anywhere, so a global shadow starts at a whole page.
-  const std::size_t start = is_shared ? access.region.data - block.shared.data() : access.region.base % shadow_page_bytes;
+  const std::size_t start =
+      is_shared ? access.region.data - block.shared.data() : access.region.base % shadow_page_bytes;
   const std::uint32_t first_thread = step.instruction.number << Stamp::thread_bits | step.warp.number * warp_size;
   Toucher toucher(history_, shadow, {state.serial, state.now, 0}, state.barrier_time, is_shared);
   const auto touch_all = [&, bytes = access.bytes, offsets = access.offsets.data()](auto writes) {
@@ -153,12 +154,14 @@ bool RaceCheck::is_allowed(const Access& access, unsigned lane, const Stamp& ear
   const bool is_same_warp = is_same_block && earlier.thread() / warp_size == step.warp.number;
   if (mine.is_strong && theirs.is_strong) {
     // Code that passes values between lanes through volatile shared memory assumes that they run in step.
-    const bool assumes_lockstep = is_same_warp && access.region.space == Space::shared && mine.is_volatile && theirs.is_volatile;
+    const bool assumes_lockstep =
+        is_same_warp && access.region.space == Space::shared && mine.is_volatile && theirs.is_volatile;
     const bool is_in_scope = is_same_block || (mine.scope != Scope::block && theirs.scope != Scope::block);
     if (is_in_scope && !assumes_lockstep) return true;
   }
   // A loop on atomicCAS starts from a plain read, and is right whatever that gives.
-  if ((mine.compares_and_swaps && !earlier_writes) || (theirs.compares_and_swaps && access.kind == AccessKind::read)) return true;
+  if ((mine.compares_and_swaps && !earlier_writes) || (theirs.compares_and_swaps && access.kind == AccessKind::read))
+    return true;
   if (access.kind != AccessKind::write || !earlier_writes || other->combine != nullptr) return false;
 
   // Threads may all write the same value, as when they raise a flag. Lower lanes of this write have not stored yet.
@@ -174,10 +177,12 @@ std::string RaceCheck::earlier_text(const Stamp& earlier, bool writes) const {
   const History::Entry& entry = history_.entry_of(earlier.block);
   const Instruction* const instruction = instruction_of(earlier);
   AccessKind kind = writes ? AccessKind::write : AccessKind::read;
-  if (instruction == nullptr) return entry.operation.site.text() + ": " + entry.operation.what + " " + verb_for(kind) + " it.";
+  if (instruction == nullptr)
+    return entry.operation.site.text() + ": " + entry.operation.what + " " + verb_for(kind) + " it.";
   if (instruction->combine != nullptr) kind = AccessKind::atomic;
   const std::uint64_t block = earlier.block - entry.first_serial;
-  const std::string text = line_text(instruction->line) + ": " + thread_text(entry.grid, entry.block, block, earlier.thread()) + " " + verb_for(kind) + " it";
+  const std::string text = line_text(instruction->line) + ": " +
+                           thread_text(entry.grid, entry.block, block, earlier.thread()) + " " + verb_for(kind) + " it";
   if (&entry == &history_.current()) return text + ".";
   return text + ", in " + entry.operation.what + ", queued at " + entry.operation.site.text() + ".";
 }
@@ -186,7 +191,9 @@ void RaceCheck::judge(const Access& access, unsigned lane, const Stamp& earlier,
   const Step& step = access.step;
   const ThreadOrder::BlockState& block = order_.state_of(*step.warp.block);
   const bool is_same_kernel = earlier.block >= history_.current().first_serial;
-  if (earlier.block == block.serial && ThreadOrder::is_synchronized(block, step.warp.number * warp_size + lane, earlier)) return;
+  if (earlier.block == block.serial &&
+      ThreadOrder::is_synchronized(block, step.warp.number * warp_size + lane, earlier))
+    return;
   if (!is_same_kernel && is_earlier_operation_awaited(earlier)) return;
   if (is_allowed(access, lane, earlier, earlier_writes)) return;
   const std::pair<std::uint32_t, std::uint32_t> pair = std::minmax({earlier.instruction(), step.instruction.number});
@@ -195,13 +202,16 @@ void RaceCheck::judge(const Access& access, unsigned lane, const Stamp& earlier,
   reported_.insert(pair);
 
   const char* summary = "Two streams use the same memory, one of them writes it, and neither waits for the other.";
-  if (is_same_kernel) summary = "Two blocks use the same memory, one of them writes it, and nothing puts them in order.";
-  if (earlier.block == block.serial) summary = "Two threads use the same memory, one of them writes it, and no barrier lies between them.";
+  if (is_same_kernel)
+    summary = "Two blocks use the same memory, one of them writes it, and nothing puts them in order.";
+  if (earlier.block == block.serial)
+    summary = "Two threads use the same memory, one of them writes it, and no barrier lies between them.";
   const std::string action = format("%s byte %" PRIu64 " of %s", verb_for(access.kind), access.offsets[lane],
                                     region_text(access.region, step.grid().device.symbols).c_str());
   const std::string stream = is_same_kernel ? "" : ", in " + history_.current().operation.what;
   findings_.add(FindingKind::race, summary,
-                with_calls({action_text(step, lane, action + stream + "."), earlier_text(earlier, earlier_writes)}, step.grid(), &step.frame));
+                with_calls({action_text(step, lane, action + stream + "."), earlier_text(earlier, earlier_writes)},
+                           step.grid(), &step.frame));
   if (findings_.is_full()) throw Halt();
 }
 
@@ -209,9 +219,10 @@ void RaceCheck::judge_operation(const Allocation& allocation, std::size_t offset
                                 bool earlier_writes) {
   if (is_earlier_operation_awaited(earlier) || !reported_.insert({0, earlier.instruction()}).second) return;
   const Operation& operation = history_.current().operation;
-  findings_.add(FindingKind::race, "Two streams use the same memory, one of them writes it, and neither waits for the other.",
-                {format("%s: %s %s %s, from byte %zu on.", operation.site.text().c_str(), operation.what.c_str(), verb_for(kind),
-                        allocation_text(allocation).c_str(), offset),
+  findings_.add(FindingKind::race,
+                "Two streams use the same memory, one of them writes it, and neither waits for the other.",
+                {format("%s: %s %s %s, from byte %zu on.", operation.site.text().c_str(), operation.what.c_str(),
+                        verb_for(kind), allocation_text(allocation).c_str(), offset),
                  earlier_text(earlier, earlier_writes)});
 }
 

@@ -37,7 +37,8 @@ class RaceCheck : public Observer {
 
   void judge(const Access& access, unsigned lane, const Stamp& earlier, bool earlier_writes);
   bool is_allowed(const Access& access, unsigned lane, const Stamp& earlier, bool earlier_writes);
-  void judge_operation(const Allocation& allocation, std::size_t offset, AccessKind kind, const Stamp& earlier, bool earlier_writes);
+  void judge_operation(const Allocation& allocation, std::size_t offset, AccessKind kind, const Stamp& earlier,
+                       bool earlier_writes);
   bool is_earlier_operation_awaited(const Stamp& earlier) const;
   std::string earlier_text(const Stamp& earlier, bool writes) const;
   const Instruction* instruction_of(const Stamp& stamp) const { return symbols_.instructions[stamp.instruction()]; }

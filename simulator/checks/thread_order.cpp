@@ -49,7 +49,9 @@ bool covers(const Acquired& acquired, const Stamp& stamp) {
 void publish(ThreadOrder::Flag& flag, const std::shared_ptr<const Fence>& fence) {
   std::vector<std::size_t>& of_block = flag.by_block[fence->block];
   const auto recent = static_cast<std::ptrdiff_t>(std::min<std::size_t>(of_block.size(), std::size_t{2} * warp_size));
-  if (std::any_of(of_block.end() - recent, of_block.end(), [&](std::size_t index) { return flag.releases[index] == fence; })) return;
+  if (std::any_of(of_block.end() - recent, of_block.end(),
+                  [&](std::size_t index) { return flag.releases[index] == fence; }))
+    return;
   of_block.push_back(flag.releases.size());
   flag.releases.push_back(fence);
 }
@@ -69,7 +71,8 @@ void ThreadOrder::pass_barrier(const Block& block, const Barrier& barrier, LaneM
   BlockState& state = state_of(block);
   ++state.now;
   const bool is_whole_block = (block.live_warps & ~waiting_warps) == 0;
-  const LaneMask givers = is_whole_block ? first_lanes(static_cast<unsigned>(block.warps.size())) : barrier.arrived_warps;
+  const LaneMask givers =
+      is_whole_block ? first_lanes(static_cast<unsigned>(block.warps.size())) : barrier.arrived_warps;
   Knowledge knowledge;
   state.fences_before_barrier.clear();
   for (const unsigned warp : Each(givers)) {
@@ -110,10 +113,13 @@ void ThreadOrder::fence(const Warp& warp, LaneMask lanes, Scope scope) {
   fence.warps_until.fill(block.barrier_time);
   raise_each(fence.warps_until, state.warps_until);
   fence.lanes_until.fill(state.whole_warp_until);
-  for (const unsigned lane : Each(state.lanes_until.empty() ? 0 : lanes)) raise_each(fence.lanes_until, state.lanes_until[lane]);
+  for (const unsigned lane : Each(state.lanes_until.empty() ? 0 : lanes))
+    raise_each(fence.lanes_until, state.lanes_until[lane]);
   for (const unsigned lane : Each(lanes)) fence.lanes_until[lane] = fence.time;
 
-  const auto is_outdated = [&](const std::shared_ptr<const Fence>& old) { return (old->lanes & ~lanes) == 0 && old->scope <= scope; };
+  const auto is_outdated = [&](const std::shared_ptr<const Fence>& old) {
+    return (old->lanes & ~lanes) == 0 && old->scope <= scope;
+  };
   state.fences.erase(std::remove_if(state.fences.begin(), state.fences.end(), is_outdated), state.fences.end());
   state.fences.push_back(std::make_shared<const Fence>(std::move(fence)));
 }
@@ -129,7 +135,8 @@ void ThreadOrder::acquire(const Access& access) {
   for (const unsigned lane : Each(access.lanes)) {
     const auto found = flags_.find(flag_key(access, lane));
     if (found == flags_.end()) continue;
-    learn(block.warps[access.step.warp.number].knowledge, {&found->second, found->second.releases.size(), block.serial});
+    learn(block.warps[access.step.warp.number].knowledge,
+          {&found->second, found->second.releases.size(), block.serial});
   }
 }
 
@@ -145,7 +152,8 @@ void ThreadOrder::release(const Access& access) {
     for (const std::shared_ptr<const Fence>& fence : block.fences_before_barrier) publish(flag, fence);
     for (const std::shared_ptr<const Fence>& fence : own) {
       const Stamp stamp{block.serial, fence->time, warp.number * warp_size + first_lane(fence->lanes)};
-      if (has(fence->lanes, lane) || is_synchronized(block, warp.number * warp_size + lane, stamp)) publish(flag, fence);
+      if (has(fence->lanes, lane) || is_synchronized(block, warp.number * warp_size + lane, stamp))
+        publish(flag, fence);
     }
   }
 }
@@ -171,7 +179,8 @@ bool ThreadOrder::is_handed_over(const WarpState& warp, const Stamp& stamp) {
     if (covers_stamp(acquired)) return true;
     for (std::size_t& next = followed[acquired.flag]; next < acquired.releases; ++next) {
       const Fence& fence = *acquired.flag->releases[next];
-      if (fence.knowledge && is_visible(fence, acquired)) unseen.insert(unseen.end(), fence.knowledge->begin(), fence.knowledge->end());
+      if (fence.knowledge && is_visible(fence, acquired))
+        unseen.insert(unseen.end(), fence.knowledge->begin(), fence.knowledge->end());
     }
   }
   return false;

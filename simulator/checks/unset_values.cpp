@@ -44,22 +44,25 @@ void UnsetValueCheck::used_unset(const Step& step, unsigned lane, Use use, std::
   std::vector<std::string> details = {action_text(step, lane, use_text(use))};
   if (origin_number == 0) {
     findings_.hold_back(FindingKind::unset_value, "A kernel uses a variable that was never given a value.",
-                  with_calls(details, grid, &step.frame));
+                        with_calls(details, grid, &step.frame));
     return;
   }
   const Instruction& source = *grid.device.symbols.instructions[origin_number];
   const Origin& origin = origins_[origin_number];
-  const std::string who = line_text(source.line) + ": " + thread_text(grid.launch.grid, grid.launch.block, origin.block, origin.thread);
+  const std::string who =
+      line_text(source.line) + ": " + thread_text(grid.launch.grid, grid.launch.block, origin.block, origin.thread);
   if (source.flow == Flow::collective) {
-    details.insert(details.begin(), who + format(" shuffles from lane %" PRIu64 ", which has ended, or is not in the mask.", origin.place));
+    details.insert(
+        details.begin(),
+        who + format(" shuffles from lane %" PRIu64 ", which has ended, or is not in the mask.", origin.place));
     findings_.hold_back(FindingKind::shuffle, "A kernel uses a value from a lane that took no part in the shuffle.",
-                  with_calls(details, grid, &step.frame));
+                        with_calls(details, grid, &step.frame));
     return;
   }
   details.insert(details.begin(), who + format(" reads byte %" PRIu64 " of ", origin.place) +
                                       region_text(origin.region, grid.device.symbols) + ", which holds no value yet.");
   findings_.hold_back(FindingKind::unset_value, "A kernel uses a value from memory that nothing has set.",
-                with_calls(details, grid, &step.frame));
+                      with_calls(details, grid, &step.frame));
 }
 
 }  // namespace shakedown::sim

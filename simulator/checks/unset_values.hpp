@@ -1,5 +1,5 @@
-// Reports the use of a value that nothing set, with the place where it came from. To load or copy one is no fault, since
-// compilers and libraries do so with padding, and with elements that they then ignore.
+// Reports the use of a value that nothing set, with the place where it came from. To load or copy one is no fault,
+// since compilers and libraries do so with padding, and with elements that they then ignore.
 #pragma once
 
 #include <vector>

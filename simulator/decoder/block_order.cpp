@@ -54,7 +54,8 @@ class BlockOrder {
     place_from(0);
     std::vector<Instruction> code;
     code.reserve(code_.size() + order_.size());
-    for (std::size_t i = 0; i < order_.size(); ++i) emit(blocks_[order_[i]], i + 1 < order_.size() ? order_[i + 1] : no_node, code);
+    for (std::size_t i = 0; i < order_.size(); ++i)
+      emit(blocks_[order_[i]], i + 1 < order_.size() ? order_[i + 1] : no_node, code);
     for (Instruction& instruction : code) {
       if (instruction.flow == Flow::branch) instruction.target = blocks_[instruction.target].position;
       for (std::uint32_t& target : instruction.targets) target = blocks_[target].position;

@@ -37,7 +37,8 @@ void Builder::declare_parameters() {
   const auto declare = [&](const ptx::Variable& variable) {
     const Parameter place = place_after(is_kernel() ? in_launch : function_.parameter_bytes, variable);
     variables_[{0, variable.name}] = &variable;
-    places_[&variable] = is_kernel() ? Place{Space::param, place.offset} : Place{Space::local, local_address(1) + place.offset};
+    places_[&variable] =
+        is_kernel() ? Place{Space::param, place.offset} : Place{Space::local, local_address(1) + place.offset};
     return place;
   };
   for (const ptx::Variable& variable : syntax_.parameters) function_.parameters.push_back(declare(variable));
@@ -207,7 +208,8 @@ AddressOperand Builder::address(const ptx::Operand& operand, Space& space) {
 
 Parameter Builder::parameter(const ptx::Operand& operand) const {
   const auto* const variable = find(variables_, operand.symbol);
-  if (variable == nullptr || (*variable)->space != Space::param || places_.at(*variable).space != Space::local) refuse();
+  if (variable == nullptr || (*variable)->space != Space::param || places_.at(*variable).space != Space::local)
+    refuse();
   return {places_.at(*variable).address - local_address(1), (*variable)->size};
 }
 
@@ -235,7 +237,8 @@ Instruction& Builder::add(Handler handler) {
   return instruction;
 }
 
-Instruction& Builder::add_scalar(const ScalarOperation& operation, Operand result, const std::vector<Operand>& sources) {
+Instruction& Builder::add_scalar(const ScalarOperation& operation, Operand result,
+                                 const std::vector<Operand>& sources) {
   Instruction& instruction = add(Flow::scalar);
   instruction.function = operation.function;
   instruction.mode = operation.mode;

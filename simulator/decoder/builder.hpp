@@ -26,7 +26,8 @@ class Builder {
   void expect_operands(std::size_t least, std::size_t most) const;
   [[noreturn]] void refuse() const;
 
-  // `source` may add instructions, which bring a value to the wanted type. So call it before adding the one that uses it.
+  // `source` may add instructions, which bring a value to the wanted type. So call it before adding the one that uses
+  // it.
   Operand source(const ptx::Operand& operand, ValueType type);
   Operand destination(const ptx::Operand& operand, unsigned bits);  // as wide as that, or wider
   Operand exact_destination(const ptx::Operand& operand, unsigned bits);

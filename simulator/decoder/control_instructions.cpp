@@ -28,7 +28,8 @@ void add_math_call(Builder& builder, const ScalarOperation& operation, const std
   std::vector<Operand> sources;
   sources.reserve(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    add_parameter_access(builder, load, arguments[i], sources.emplace_back(builder.temporary(operation.sources[i].width)));
+    add_parameter_access(builder, load, arguments[i],
+                         sources.emplace_back(builder.temporary(operation.sources[i].width)));
   }
   const Operand result = builder.add_scalar(operation, builder.temporary(operation.result.width), sources).result;
   for (const Parameter place : results) add_parameter_access(builder, store, place, result);

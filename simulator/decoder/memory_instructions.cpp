@@ -63,7 +63,8 @@ void decode_atomic(Builder& builder, ptx::Opcode& opcode, bool has_result) {
   MemoryMode mode;
   const ptx::Type type = take_memory_mode(builder, opcode, mode);
   opcode.take("noftz");
-  const std::string_view operation = opcode.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
+  const std::string_view operation =
+      opcode.take_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
   mode.is_strong = true;
   mode.compares_and_swaps = operation == "cas";
   const std::size_t first = has_result ? 1 : 0;
@@ -89,7 +90,8 @@ void decode_start_copy(Builder& builder, ptx::Opcode& opcode) {
   opcode.take("cg");
   const std::size_t operands = builder.statement().operands.size() - (take_cache_hints(opcode) ? 1 : 0);
   const std::int64_t size = builder.operand(2).value;
-  if (to != Space::shared || from != Space::global || (size != 4 && size != 8 && size != 16) || operands > 4) builder.refuse();
+  if (to != Space::shared || from != Space::global || (size != 4 && size != 8 && size != 16) || operands > 4)
+    builder.refuse();
 
   Operand wanted = builder.constant(size, 32);
   if (operands == 4 && builder.is_predicate(builder.operand(3))) {

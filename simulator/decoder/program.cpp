@@ -29,7 +29,7 @@ const ptx::Module& Module::syntax() {
 
 template <class Entry>
 std::pair<Module*, const Entry*> Program::find(Module& module, std::string_view name,
-                                               std::map<std::string_view, Entry> ptx::Module::*entries) {
+                                               std::map<std::string_view, Entry> ptx::Module::* entries) {
   const auto defined_in = [&](Module& candidate) -> const Entry* {
     const auto found = (candidate.syntax().*entries).find(name);
     return found != (candidate.syntax().*entries).end() && is_defined(found->second) ? &found->second : nullptr;

@@ -54,7 +54,7 @@ class Program {
 
   template <class Entry>
   std::pair<Module*, const Entry*> find(Module& module, std::string_view name,
-                                        std::map<std::string_view, Entry> ptx::Module::*entries);
+                                        std::map<std::string_view, Entry> ptx::Module::* entries);
   void decode_pending();
   void add_needs(Kernel& kernel) const;
 

@@ -60,7 +60,8 @@ void allocate_registers(Function& function, std::size_t registers) {
         places.pop_back();
       } else if (life.offset == 0) {
         life.offset = static_cast<std::uint32_t>(function.register_bytes + sizeof(RegisterChunk));
-        function.register_bytes = life.offset + std::max<std::size_t>(std::size_t{operand.lane_bytes} * warp_size, sizeof(RegisterChunk));
+        function.register_bytes =
+            life.offset + std::max<std::size_t>(std::size_t{operand.lane_bytes} * warp_size, sizeof(RegisterChunk));
         if (life.is_lasting) function.lasting_registers.push_back({life.offset, false, operand.lane_bytes});
       }
       operand.offset = life.offset;

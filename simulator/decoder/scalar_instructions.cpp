@@ -33,7 +33,8 @@ Inherit inheritance_of(std::string_view opcode) {
   if (opcode == "and.pred") return Inherit::unless_false;
   if (opcode == "or.pred") return Inherit::unless_true;
   if (name == "selp") return Inherit::from_selected;
-  const bool assembles = name == "and" || name == "or" || name == "bfi" || name == "prmt" || name == "lop3" || name == "shf";
+  const bool assembles =
+      name == "and" || name == "or" || name == "bfi" || name == "prmt" || name == "lop3" || name == "shf";
   return assembles ? Inherit::from_all : Inherit::from_any;
 }
 
@@ -42,12 +43,14 @@ void add_operation(Builder& builder, const ScalarOperation& operation) {
   builder.expect_operands(named_sources + 1, named_sources + 1);
   std::vector<Operand> sources;
   sources.reserve(operation.sources.size());
-  for (std::size_t i = 0; i < named_sources; ++i) sources.push_back(builder.source(builder.operand(i + 1), operation.sources[i]));
+  for (std::size_t i = 0; i < named_sources; ++i)
+    sources.push_back(builder.source(builder.operand(i + 1), operation.sources[i]));
   if (operation.reads_carry) sources.push_back(builder.carry());
 
   // The second result waits in a temporary, since either result may be one of the sources.
   const std::vector<ptx::Operand> results = elements(builder.operand(0));
-  if (results.empty() || results.size() > (operation.second != nullptr && !operation.writes_carry ? 2 : 1)) builder.refuse();
+  if (results.empty() || results.size() > (operation.second != nullptr && !operation.writes_carry ? 2 : 1))
+    builder.refuse();
   const bool has_second = operation.writes_carry || results.size() == 2;
   const Operand second = has_second ? builder.temporary(1) : Operand();
   if (has_second) builder.add_scalar(operation, second, sources).function = operation.second;
@@ -57,9 +60,12 @@ void add_operation(Builder& builder, const ScalarOperation& operation) {
   const bool is_wider = held.lane_bytes == 8 && width < 64;
   const Operand result = is_wider ? builder.temporary(width) : held;
   builder.add_scalar(operation, result, sources).inherit = inheritance_of(builder.statement().opcode);
-  if (is_wider) builder.add_scalar(operation.result.kind == ValueType::signed_integer ? "cvt.s64.s32" : "cvt.u64.u32", held, {result});
+  if (is_wider)
+    builder.add_scalar(operation.result.kind == ValueType::signed_integer ? "cvt.s64.s32" : "cvt.u64.u32", held,
+                       {result});
   if (has_second) {
-    builder.add_scalar("mov.pred", operation.writes_carry ? builder.carry() : builder.destination(results[1], 1), {second});
+    builder.add_scalar("mov.pred", operation.writes_carry ? builder.carry() : builder.destination(results[1], 1),
+                       {second});
   }
 }
 
@@ -67,7 +73,8 @@ void add_operation(Builder& builder, const ScalarOperation& operation) {
 
 void decode_scalar(Builder& builder) {
   ptx::Opcode opcode(builder.statement().opcode);
-  if (opcode.name() == "mov" && (builder.operand(0).kind == ptx::Operand::list || builder.operand(1).kind == ptx::Operand::list)) {
+  if (opcode.name() == "mov" &&
+      (builder.operand(0).kind == ptx::Operand::list || builder.operand(1).kind == ptx::Operand::list)) {
     decode_vector_move(builder, opcode);
     return;
   }

@@ -8,7 +8,8 @@ namespace shakedown::sim {
 namespace {
 
 // The operands are "result" or "result|predicate", then sources of these widths, and last the member mask.
-Instruction& add_collective(Builder& builder, Collective collective, unsigned result_bits, std::initializer_list<unsigned> widths) {
+Instruction& add_collective(Builder& builder, Collective collective, unsigned result_bits,
+                            std::initializer_list<unsigned> widths) {
   const std::size_t first = result_bits != 0 ? 1 : 0, operands = first + widths.size() + 1;
   builder.expect_operands(operands, operands);
   std::array<Operand, 4> sources = {builder.source(builder.operand(operands - 1), bits(32))};
@@ -29,7 +30,8 @@ Instruction& add_collective(Builder& builder, Collective collective, unsigned re
 }
 
 // The collective whose name is among the suffixes. The names are in the order of the enum, from `first` on.
-Collective take_collective(Builder& builder, ptx::Opcode& opcode, Collective first, std::initializer_list<std::string_view> names) {
+Collective take_collective(Builder& builder, ptx::Opcode& opcode, Collective first,
+                           std::initializer_list<std::string_view> names) {
   auto mode = static_cast<std::uint32_t>(first);
   for (const std::string_view name : names) {
     if (opcode.take(name)) return static_cast<Collective>(mode);
@@ -42,9 +44,11 @@ void decode_collective(Builder& builder, ptx::Opcode& opcode) {
   const std::optional<ptx::Type> type = opcode.take_type();
   if (!opcode.take("sync") || !type) builder.refuse();
   if (opcode.name() == "shfl") {
-    add_collective(builder, take_collective(builder, opcode, Collective::shuffle_up, {"up", "down", "bfly", "idx"}), 32, {32, 32, 32});
+    add_collective(builder, take_collective(builder, opcode, Collective::shuffle_up, {"up", "down", "bfly", "idx"}), 32,
+                   {32, 32, 32});
   } else if (opcode.name() == "vote") {
-    add_collective(builder, take_collective(builder, opcode, Collective::vote_all, {"all", "any", "uni", "ballot"}), type->bits, {1});
+    add_collective(builder, take_collective(builder, opcode, Collective::vote_all, {"all", "any", "uni", "ballot"}),
+                   type->bits, {1});
   } else if (opcode.name() == "match") {
     add_collective(builder, take_collective(builder, opcode, Collective::match_any, {"any", "all"}), 32, {type->bits});
   } else {
@@ -89,7 +93,8 @@ void decode_multiply_matrices(Builder& builder, ptx::Opcode& opcode) {
   unsigned rows = 0, depth = 0;
   const std::string shape(opcode.take_starting_with("m"));
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): two digits can't overflow
-  if (std::sscanf(shape.c_str(), "m%2un8k%2u", &rows, &depth) != 2 || (rows != 8 && rows != 16) || depth > 64) builder.refuse();
+  if (std::sscanf(shape.c_str(), "m%2un8k%2u", &rows, &depth) != 2 || (rows != 8 && rows != 16) || depth > 64)
+    builder.refuse();
   if (!opcode.take("row") || !opcode.take("col")) builder.refuse();
   MatrixMode mode{};
   mode.d = take_element(builder, opcode);
@@ -103,7 +108,8 @@ void decode_multiply_matrices(Builder& builder, ptx::Opcode& opcode) {
   // The counts of registers also tell m8n8k4 in FP16, whose layout is another.
   const auto register_bits = [](MatrixMode::Element element) { return std::max(element_bits(element), 32U); };
   const auto expect_registers = [&](std::size_t index, MatrixMode::Element element, unsigned count) {
-    if (elements(builder.operand(index)).size() * register_bits(element) * warp_size != std::size_t{count} * element_bits(element)) {
+    if (elements(builder.operand(index)).size() * register_bits(element) * warp_size !=
+        std::size_t{count} * element_bits(element)) {
       builder.refuse();
     }
   };
@@ -116,7 +122,8 @@ void decode_multiply_matrices(Builder& builder, ptx::Opcode& opcode) {
   const ValueType input_type = bits(register_bits(mode.a));  // With FP64, all four matrices are FP64.
   if (register_bits(mode.b) != input_type.width || register_bits(mode.c) != input_type.width) builder.refuse();
   for (const std::size_t index : {1, 2, 3}) {
-    for (const ptx::Operand& item : elements(builder.operand(index))) inputs.push_back(builder.source(item, input_type));
+    for (const ptx::Operand& item : elements(builder.operand(index)))
+      inputs.push_back(builder.source(item, input_type));
   }
   Instruction& instruction = add_for_whole_warp(builder, opcode, multiply_matrices, register_bits(mode.d));
   instruction.inputs = inputs;

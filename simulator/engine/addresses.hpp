@@ -1,8 +1,8 @@
 // Where each state space lies among the generic addresses.
 //
 // Global and constant addresses are the process's own. The other spaces have windows that no real address is in. Each
-// shared variable, and each call's local memory, lies in the middle of a wide slot of its own. So an address tells which
-// one it was computed from, even when it is out of bounds.
+// shared variable, and each call's local memory, lies in the middle of a wide slot of its own. So an address tells
+// which one it was computed from, even when it is out of bounds.
 #pragma once
 
 #include "engine/allocation.hpp"

@@ -35,7 +35,9 @@ struct Allocation {
   std::uint8_t* set = nullptr;  // not 0 for each byte that holds a value. Null where the host's stores can't be seen
 
   void* pointer() const { return reinterpret_cast<void*>(address); }
-  bool holds(Address first, std::size_t bytes) const { return first - address <= size && bytes <= size - (first - address); }
+  bool holds(Address first, std::size_t bytes) const {
+    return first - address <= size && bytes <= size - (first - address);
+  }
 };
 
 }  // namespace shakedown::sim

@@ -20,7 +20,8 @@ LaneMask read_copy_sources(const Step& step, std::byte* values) {
       announce_access(access);
       for (const unsigned lane : Each(access.lanes)) {
         std::memcpy(values + lane * size + start, access.region.data + access.offsets[lane], bytes);
-        if (access.region.set != nullptr && start == 0 && access.region.set[access.offsets[lane]] == 0) unset |= only(lane);
+        if (access.region.set != nullptr && start == 0 && access.region.set[access.offsets[lane]] == 0)
+          unset |= only(lane);
       }
     }
   };

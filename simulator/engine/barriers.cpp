@@ -5,7 +5,6 @@
 namespace shakedown::sim {
 namespace {
 
-
 // What __syncthreads_count, __syncthreads_and and __syncthreads_or need.
 struct Votes {
   unsigned threads = 0, in_favour = 0;

@@ -75,7 +75,8 @@ void call(const Step& step) {
     for (const unsigned lane : Each(left)) alike |= step.frame.get(pointer, lane) == address ? only(lane) : 0;
     // Addresses are even, since a pointer to a member function uses its lowest bit.
     const Address index = (address - function_window) / 2;
-    if (index >= functions.size()) stop(step, first_lane(left), Stop::bad_call, "through a pointer to no device function");
+    if (index >= functions.size())
+      stop(step, first_lane(left), Stop::bad_call, "through a pointer to no device function");
     enter(step, *functions[index], alike);
     left &= ~alike;
   }

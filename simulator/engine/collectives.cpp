@@ -102,7 +102,8 @@ class Exchange {
           break;
         case Collective::reduce:
           result = values_[first];
-          for (const unsigned lane : Each(members & ~only(first))) result = step.instruction.combine(result, values_[lane], 0);
+          for (const unsigned lane : Each(members & ~only(first)))
+            result = step.instruction.combine(result, values_[lane], 0);
           if ((unset_.lanes & members) != 0) unset |= members;
           break;
         default: break;
@@ -139,7 +140,9 @@ class Exchange {
 Step step_of(Warp& warp, const Path& path, LaneMask lanes) { return {warp, *path.frame, *path.next, lanes}; }
 
 void complete_those_like(Warp& warp, const Instruction& model) {
-  const auto is_alike = [&](const Path& path) { return path.state == Path::at_collective && path.next->opcode == model.opcode; };
+  const auto is_alike = [&](const Path& path) {
+    return path.state == Path::at_collective && path.next->opcode == model.opcode;
+  };
   Exchange exchange(warp);
   for (const Path& path : warp.paths) {
     if (is_alike(path)) exchange.add(step_of(warp, path, path.lanes));

@@ -109,8 +109,8 @@ struct Warp {
 };
 
 struct Barrier {
-  PerLane<LaneMask> arrived{};  // for each warp
-  LaneMask arrived_warps = 0;   // those whose live lanes have all arrived
+  PerLane<LaneMask> arrived{};    // for each warp
+  LaneMask arrived_warps = 0;     // those whose live lanes have all arrived
   unsigned expected_threads = 0;  // 0 for the whole block
 };
 

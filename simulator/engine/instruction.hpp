@@ -108,8 +108,8 @@ struct Instruction {
 };
 
 struct Function {
-  std::string name;                // demangled
-  std::vector<Instruction> code;   // in an order in which lanes meet again if the lowest instruction runs first
+  std::string name;               // demangled
+  std::vector<Instruction> code;  // in an order in which lanes meet again if the lowest instruction runs first
   std::vector<RegisterChunk> constants;
   std::size_t register_bytes = 0;
   std::vector<Operand> lasting_registers;  // those that are read before their basic block writes them

@@ -1,5 +1,5 @@
-// Runs one warp. Where its lanes have gone different ways, the path that is furthest behind runs first, and so they meet
-// again. A path that spins steps aside, so that a lane can wait for another lane of its own warp.
+// Runs one warp. Where its lanes have gone different ways, the path that is furthest behind runs first, and so they
+// meet again. A path that spins steps aside, so that a lane can wait for another lane of its own warp.
 #include <algorithm>
 
 #include "engine/control.hpp"
@@ -25,7 +25,9 @@ constexpr unsigned turns_before_resting = 16;
   switch (instruction.inherit) {
     case Inherit::from_any: break;
     case Inherit::from_all: result.lanes = a & b; break;
-    case Inherit::from_selected: result.lanes = blend(b, a, frame.predicate(sources[2])) | frame.unset(sources[2]).lanes; break;
+    case Inherit::from_selected:
+      result.lanes = blend(b, a, frame.predicate(sources[2])) | frame.unset(sources[2]).lanes;
+      break;
     case Inherit::unless_false: result.lanes &= ~settles(all_lanes); break;
     case Inherit::unless_true: result.lanes &= ~settles(0); break;
   }
@@ -45,7 +47,8 @@ void blend_lanes(T* __restrict into, const T* __restrict values, LaneMask lanes)
   }
 }
 
-[[gnu::noinline]] void write_some_lanes(const Frame& frame, Operand result, const std::uint64_t* values, LaneMask lanes) {
+[[gnu::noinline]] void write_some_lanes(const Frame& frame, Operand result, const std::uint64_t* values,
+                                        LaneMask lanes) {
   const auto* const words = reinterpret_cast<const std::uint32_t*>(values);
   if (result.lane_bytes == 0) frame.predicate(result) = blend(frame.predicate(result), words[0], lanes);
   if (result.lane_bytes == 4) blend_lanes(frame.values<std::uint32_t>(result), words, lanes);
@@ -83,7 +86,8 @@ class Turn {
         run_path<false>();
       }
     }
-    if (std::any_of(warp_.paths.begin(), warp_.paths.end(), [](const Path& path) { return path.state == Path::ready; })) return;
+    if (std::any_of(warp_.paths.begin(), warp_.paths.end(), [](const Path& path) { return path.state == Path::ready; }))
+      return;
     for (Path& path : warp_.paths) {
       if (path.state == Path::resting) path.state = Path::ready;
     }

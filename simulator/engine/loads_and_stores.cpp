@@ -103,14 +103,16 @@ void load(const Step& step) {
   const Instruction& instruction = step.instruction;
   const unsigned element_bytes = instruction.memory.element_bytes;
   const auto bytes = static_cast<unsigned>(element_bytes * instruction.outputs.size());
-  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::read, bytes); accesses.next();) {
+  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::read, bytes);
+       accesses.next();) {
     const Access access = accesses.access();
     announce_access(access);
     if (instruction.memory.is_strong) note_poll(access);
     std::size_t start = 0;
     for (const Operand output : instruction.outputs) {
-      const LaneMask unset = output.lane_bytes == 8 ? load_element(access, start, step.frame.values<std::uint64_t>(output))
-                                                    : load_element(access, start, step.frame.values<std::uint32_t>(output));
+      const LaneMask unset = output.lane_bytes == 8
+                                 ? load_element(access, start, step.frame.values<std::uint64_t>(output))
+                                 : load_element(access, start, step.frame.values<std::uint32_t>(output));
       step.frame.mark(output, access.lanes, {unset, instruction.number});
       if (unset != 0) announce(step.grid(), &Observer::loaded_unset, access, first_lane(unset));
       start += element_bytes;
@@ -126,7 +128,8 @@ void store(const Step& step) {
   if (!is_whole_register) gather_values(step, gathered, bytes);
   const std::byte* const values = is_whole_register ? step.frame.at(instruction.inputs[0]) : gathered;
 
-  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::write, bytes); accesses.next();) {
+  for (Accesses accesses(step, instruction.address, instruction.memory.space, AccessKind::write, bytes);
+       accesses.next();) {
     const Access access = accesses.access(values);
     announce_access(access);
     switch (bytes) {

@@ -29,7 +29,8 @@ void unpack(const Step& step) {
   unsigned shift = 0;
   for (const Operand output : instruction.outputs) {
     auto* const values = step.frame.values<std::uint32_t>(output);
-    for (const unsigned lane : Each(step.lanes)) values[lane] = static_cast<std::uint32_t>(packed[lane] >> shift & part);
+    for (const unsigned lane : Each(step.lanes))
+      values[lane] = static_cast<std::uint32_t>(packed[lane] >> shift & part);
     step.frame.mark(output, step.lanes, unset);
     shift += instruction.mode;
   }

@@ -63,7 +63,8 @@ class Scheduler {
   template <class T>
   void shuffle(std::vector<T>& items) {
     if (settings_.seed == 0) return;
-    for (std::size_t count = items.size(); count > 1; --count) std::swap(items[count - 1], items[next_random() % count]);
+    for (std::size_t count = items.size(); count > 1; --count)
+      std::swap(items[count - 1], items[next_random() % count]);
   }
 
   // Blocks start a GPU's worth at a time, as on a real one: libraries rely on it, and wait for lower blocks.

@@ -20,18 +20,18 @@ struct SpecialRegister {
   Value (*of_lane)(const Step&, unsigned lane) = nullptr;
 };
 
-template <unsigned Dimensions::*axis>
+template <unsigned Dimensions::* axis>
 Value thread_index(const Step& step, unsigned lane) {
   const Dimensions block = launch_of(step).block;
   const unsigned thread = step.warp.number * warp_size + lane;
   if (axis == &Dimensions::x) return thread < block.x ? thread : thread % block.x;
   return axis == &Dimensions::y ? thread / block.x % block.y : thread / block.x / block.y;
 }
-template <unsigned Dimensions::*axis>
+template <unsigned Dimensions::* axis>
 Value block_index(const Step& step) {
   return coordinates(step.warp.block->number, launch_of(step).grid).*axis;
 }
-template <Dimensions Launch::*shape, unsigned Dimensions::*axis>
+template <Dimensions Launch::* shape, unsigned Dimensions::* axis>
 Value extent(const Step& step) {
   return launch_of(step).*shape.*axis;
 }

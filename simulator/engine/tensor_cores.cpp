@@ -34,7 +34,9 @@ void widen(const Frame& frame, Operand operand, MatrixMode::Element element, uns
     for (unsigned lane = 0; lane < warp_size; ++lane) values[lane] = value_of(words[lane] >> shift);
   };
   switch (element) {
-    case MatrixMode::f16: each([halves = every_half().data()](std::uint32_t word) { return halves[word & 0xffff]; }); break;
+    case MatrixMode::f16:
+      each([halves = every_half().data()](std::uint32_t word) { return halves[word & 0xffff]; });
+      break;
     case MatrixMode::bf16: each([](std::uint32_t word) { return float_with_bits(word << 16); }); break;
     case MatrixMode::tf32: each([](std::uint32_t word) { return float_with_bits(word & ~0x1fffU); }); break;
     case MatrixMode::f32: each(float_with_bits); break;
@@ -114,7 +116,8 @@ class Product {
     const unsigned parts = per_register(mode_.c);
     for (unsigned index = 0; index < mode_.rows / 4U; ++index) {
       widen(step_.frame, input_[index / parts], mode_.c, index % parts, values_);
-      for (unsigned lane = 0; lane < warp_size; ++lane) sums_[row_of(lane, index)][column_of(lane, index)] = values_[lane];
+      for (unsigned lane = 0; lane < warp_size; ++lane)
+        sums_[row_of(lane, index)][column_of(lane, index)] = values_[lane];
       unset_sums_[index] = unset_lanes(input_[index / parts]);
     }
   }
@@ -166,7 +169,8 @@ void load_matrices(const Step& step) {
   const auto matrices = static_cast<unsigned>(instruction.outputs.size());
   std::uint16_t rows[warp_size][8], set[warp_size][8];
   const Step readers{step.warp, step.frame, instruction, first_lanes(8 * matrices)};
-  for (Accesses accesses(readers, instruction.address, instruction.memory.space, AccessKind::read, 16); accesses.next();) {
+  for (Accesses accesses(readers, instruction.address, instruction.memory.space, AccessKind::read, 16);
+       accesses.next();) {
     const Access access = accesses.access();
     if (access.region.space != Space::shared) {
       stop(step, first_lane(access.lanes), Stop::not_simulated, "ldmatrix outside shared memory");
@@ -184,7 +188,8 @@ void load_matrices(const Step& step) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const auto pair_from = [&](const std::uint16_t(&from)[warp_size][8]) {
         const unsigned across = lane / 4, along = lane % 4 * 2, first = 8 * matrix;
-        if (instruction.mode == 0) return from[first + across][along] | std::uint32_t{from[first + across][along + 1]} << 16;
+        if (instruction.mode == 0)
+          return from[first + across][along] | std::uint32_t{from[first + across][along + 1]} << 16;
         return from[first + along][across] | std::uint32_t{from[first + along + 1][across]} << 16;
       };
       words[lane] = pair_from(rows);

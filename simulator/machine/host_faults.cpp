@@ -33,8 +33,9 @@ void on_fault(int /*signal*/, siginfo_t* info, void* context) {
     return;
   }
   const HostSite site = HostSite::interrupted_at(faulting_instruction(*static_cast<ucontext_t*>(context)));
-  const std::string where = format("%s: the host uses byte %" PRId64 " of %s", site.text().c_str(),
-                                   static_cast<std::int64_t>(address - allocation->address), allocation_text(*allocation).c_str());
+  const std::string where =
+      format("%s: the host uses byte %" PRId64 " of %s", site.text().c_str(),
+             static_cast<std::int64_t>(address - allocation->address), allocation_text(*allocation).c_str());
   if (allocation->kind == MemoryKind::device || allocation->kind == MemoryKind::constant) {
     host_findings->add(FindingKind::device_pointer, "Host code follows a pointer to device memory.",
                        {where + ". Copy the data with cudaMemcpy."});
@@ -53,7 +54,7 @@ void on_fault(int /*signal*/, siginfo_t* info, void* context) {
 void watch_host(const GlobalMemory& memory, Findings& findings) {
   watched_memory = &memory;
   host_findings = &findings;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_fault;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(SIGSEGV, &action, &earlier_action);

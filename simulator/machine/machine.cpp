@@ -52,7 +52,8 @@ struct Machine::Parts {
     try {
       return action();
     } catch (const ptx::SyntaxError& error) {
-      findings.add(FindingKind::not_simulated, std::string("The program's device code can't be used: ") + error.what() + ".");
+      findings.add(FindingKind::not_simulated,
+                   std::string("The program's device code can't be used: ") + error.what() + ".");
       return {};
     }
   }
@@ -60,7 +61,8 @@ struct Machine::Parts {
   // With no data, after a finding.
   Row row_at(const Operation& operation, const void* pointer, std::size_t bytes, AccessKind kind) {
     const auto address = reinterpret_cast<Address>(pointer);
-    Allocation* const allocation = device.memory.owns(address) ? device.memory.nearest(address) : device.memory.find(address);
+    Allocation* const allocation =
+        device.memory.owns(address) ? device.memory.nearest(address) : device.memory.find(address);
     if (allocation == nullptr) return {static_cast<std::byte*>(const_cast<void*>(pointer))};
     const std::size_t offset = address - allocation->address;
     const bool is_inside = allocation->holds(address, bytes);
@@ -68,8 +70,9 @@ struct Machine::Parts {
       races.touch(*allocation, offset, bytes, kind);
       return {allocation->data + offset, allocation->set != nullptr ? allocation->set + offset : nullptr};
     }
-    const std::string action = format("%s: %s %s %s at byte %" PRId64 " of %s", operation.site.text().c_str(), operation.what.c_str(), verb_for(kind),
-                                      bytes_text(bytes).c_str(), static_cast<std::int64_t>(offset), allocation_text(*allocation).c_str());
+    const std::string action = format("%s: %s %s %s at byte %" PRId64 " of %s", operation.site.text().c_str(),
+                                      operation.what.c_str(), verb_for(kind), bytes_text(bytes).c_str(),
+                                      static_cast<std::int64_t>(offset), allocation_text(*allocation).c_str());
     if (is_inside) {
       findings.add(FindingKind::freed_memory, "A copy or a fill uses memory that is freed.",
                    {action + ", which was freed at " + allocation->freed_at.text() + "."});
@@ -126,15 +129,21 @@ void Machine::share_variable(ModuleNumber module_number, const std::string& symb
   });
 }
 
-Allocation* Machine::allocate(MemoryKind kind, std::size_t bytes, int gpu) { return parts_->device.memory.allocate(kind, bytes, gpu); }
+Allocation* Machine::allocate(MemoryKind kind, std::size_t bytes, int gpu) {
+  return parts_->device.memory.allocate(kind, bytes, gpu);
+}
 
 Allocation* Machine::register_host_memory(void* first, std::size_t bytes) {
   return parts_->device.memory.adopt(MemoryKind::registered, first, bytes);
 }
 
-Allocation* Machine::find(const void* address) { return parts_->device.memory.find(reinterpret_cast<Address>(address)); }
+Allocation* Machine::find(const void* address) {
+  return parts_->device.memory.find(reinterpret_cast<Address>(address));
+}
 
-bool Machine::is_simulated_address(const void* address) const { return parts_->device.memory.owns(reinterpret_cast<Address>(address)); }
+bool Machine::is_simulated_address(const void* address) const {
+  return parts_->device.memory.owns(reinterpret_cast<Address>(address));
+}
 
 void Machine::begin_life(const Operation& operation, Allocation& allocation) {
   parts_->races.begin(operation);
@@ -155,9 +164,11 @@ void Machine::copy(const Operation& operation, void* to, std::size_t to_pitch, c
                    std::size_t width, std::size_t rows) {
   parts_->races.begin(operation);
   for (std::size_t row = 0; row < rows && width != 0; ++row) {
-    const Row source = parts_->row_at(operation, static_cast<const std::byte*>(from) + row * from_pitch, width, AccessKind::read);
+    const Row source =
+        parts_->row_at(operation, static_cast<const std::byte*>(from) + row * from_pitch, width, AccessKind::read);
     if (source.data == nullptr) return;
-    const Row target = parts_->row_at(operation, static_cast<std::byte*>(to) + row * to_pitch, width, AccessKind::write);
+    const Row target =
+        parts_->row_at(operation, static_cast<std::byte*>(to) + row * to_pitch, width, AccessKind::write);
     if (target.data == nullptr) return;
     std::memmove(target.data, source.data, width);
     if (target.set != nullptr && source.set != nullptr) {
@@ -171,14 +182,15 @@ void Machine::copy(const Operation& operation, void* to, std::size_t to_pitch, c
   }
 }
 
-void Machine::fill(const Operation& operation, void* to, std::size_t pitch, const void* pattern, std::size_t pattern_bytes,
-                   std::size_t width, std::size_t rows) {
+void Machine::fill(const Operation& operation, void* to, std::size_t pitch, const void* pattern,
+                   std::size_t pattern_bytes, std::size_t width, std::size_t rows) {
   parts_->races.begin(operation);
   for (std::size_t row = 0; row < rows && width != 0; ++row) {
     const Row target = parts_->row_at(operation, static_cast<std::byte*>(to) + row * pitch, width, AccessKind::write);
     if (target.data == nullptr) return;
     std::memcpy(target.data, pattern, std::min(pattern_bytes, width));
-    for (std::size_t done = pattern_bytes; done < width; done *= 2) std::memcpy(target.data + done, target.data, std::min(done, width - done));
+    for (std::size_t done = pattern_bytes; done < width; done *= 2)
+      std::memcpy(target.data + done, target.data, std::min(done, width - done));
     if (target.set != nullptr) std::memset(target.set, 1, width);
   }
 }

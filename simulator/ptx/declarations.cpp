@@ -59,7 +59,8 @@ void read_initial_value(Tokens& tokens, const Declaration& declaration, Variable
 Declaration read_declaration(Tokens& tokens) {
   Declaration declaration;
   Variable& element = declaration.element;
-  const std::optional<Space> space = tokens.at_directive() ? space_named(tokens.take_directive().substr(1)) : std::nullopt;
+  const std::optional<Space> space =
+      tokens.at_directive() ? space_named(tokens.take_directive().substr(1)) : std::nullopt;
   if (!space) tokens.fail("what follows a state space");
   element.space = *space;
   bool is_pointer = false;  // then an alignment is that of what it points to

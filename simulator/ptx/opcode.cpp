@@ -7,9 +7,9 @@
 namespace shakedown::sim::ptx {
 
 std::optional<Type> type_named(std::string_view word) {
-  static constexpr Type types[] = {{"pred", 1},   {"s4", 4},      {"u4", 4},    {"b8", 8},   {"s8", 8},   {"u8", 8},
+  static constexpr Type types[] = {{"pred", 1},   {"s4", 4},      {"u4", 4},    {"b8", 8},   {"s8", 8},    {"u8", 8},
                                    {"b16", 16},   {"s16", 16},    {"u16", 16},  {"f16", 16}, {"bf16", 16}, {"b32", 32},
-                                   {"s32", 32},   {"u32", 32},    {"f32", 32},  {"b64", 64}, {"s64", 64}, {"u64", 64},
+                                   {"s32", 32},   {"u32", 32},    {"f32", 32},  {"b64", 64}, {"s64", 64},  {"u64", 64},
                                    {"f16x2", 32}, {"bf16x2", 32}, {"tf32", 32}, {"f64", 64}};
   for (const Type& type : types) {
     if (type.name == word) return type;

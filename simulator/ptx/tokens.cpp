@@ -9,7 +9,9 @@ namespace shakedown::sim::ptx {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool starts_name(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c == '%'; }
+bool starts_name(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c == '%';
+}
 bool is_in_word(char c) { return starts_name(c) || is_digit(c) || c == '.'; }
 
 // Whether a sign after this word belongs to it, as in 1.5e-3.
@@ -56,8 +58,8 @@ bool Tokens::at_name() const { return !token_.empty() && starts_name(token_[0]);
 
 void Tokens::fail(const std::string& expected) const {
   const auto line = 1 + std::count(text_.begin(), text_.begin() + start(), '\n');
-  throw SyntaxError(format("line %td of its PTX has '%s', where %s should be", line, std::string(token_).c_str(),
-                           expected.c_str()));
+  throw SyntaxError(
+      format("line %td of its PTX has '%s', where %s should be", line, std::string(token_).c_str(), expected.c_str()));
 }
 
 void Tokens::read_from(std::size_t position) {
@@ -93,7 +95,8 @@ std::size_t Tokens::end_of_token(std::size_t start) const {
     const char next = text_[end];
     if (next == ':' && text_.substr(end, 2) == "::") {
       end += 2;
-    } else if (is_in_word(next) || ((next == '-' || next == '+') && awaits_exponent(text_.substr(start, end - start)))) {
+    } else if (is_in_word(next) ||
+               ((next == '-' || next == '+') && awaits_exponent(text_.substr(start, end - start)))) {
       ++end;
     } else {
       break;

@@ -15,6 +15,9 @@ if(NOT CMAKE_CROSSCOMPILING)  # these load the scripted driver into programs for
   set_tests_properties(Build.QuickstartInstallsTheRightThings Build.ChecksTheToolkit Quickstart.SimulatesOnlyWhereThereIsNoGpu
     PROPERTIES LABELS scripts TIMEOUT 300
     ENVIRONMENT "CMAKE_GENERATOR=${CMAKE_GENERATOR}")
-  add_test(NAME Quickstart.MarksExercises COMMAND bash ${here}/exercises_test.sh ${CMAKE_CUDA_COMPILER})
+endif()
+
+if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME Quickstart.MarksExercises COMMAND bash ${here}/exercises_test.sh ${PROJECT_BINARY_DIR}/bin/shakedown-cc)
   set_tests_properties(Quickstart.MarksExercises PROPERTIES LABELS scripts TIMEOUT 120)
 endif()

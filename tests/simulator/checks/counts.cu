@@ -48,14 +48,16 @@ void sectors(bool /*mistake*/) {
   EXPECT(counts_of([&] { write_with_stride<<<1, 32>>>(floats, 1); }).sectors == 4);
   EXPECT(counts_of([&] { write_with_stride<<<1, 32>>>(floats + 1, 1); }).sectors == 5);
   const Counts strided = counts_of([&] { write_with_stride<<<1, 32>>>(floats, 8); });
-  EXPECT(strided.global_requests == 1 && strided.sectors == 32 && strided.ideal_sectors == 4 && strided.global_bytes == 128);
+  EXPECT(strided.global_requests == 1 && strided.sectors == 32 && strided.ideal_sectors == 4 &&
+         strided.global_bytes == 128);
   const Counts vectors = counts_of([&] { write_with_stride<<<1, 32>>>(out, 1); });
   EXPECT(vectors.global_requests == 1 && vectors.sectors == 16);
 }
 
 void bank_conflicts(bool /*mistake*/) {
   for (const auto& [stride, conflicts] : {std::pair{0, 0U}, {1, 0U}, {2, 1U}, {32, 31U}, {33, 0U}}) {
-    EXPECT(counts_of([stride = stride] { write_shared_with_stride<float><<<1, 32>>>(stride); }).bank_conflicts == conflicts);
+    EXPECT(counts_of([stride = stride] { write_shared_with_stride<float><<<1, 32>>>(stride); }).bank_conflicts ==
+           conflicts);
   }
   EXPECT(counts_of([] { write_shared_with_stride<float4><<<1, 32>>>(1); }).bank_conflicts == 0);
   EXPECT(counts_of([] { write_shared_with_stride<float4><<<1, 32>>>(8); }).bank_conflicts == 28);
@@ -63,7 +65,8 @@ void bank_conflicts(bool /*mistake*/) {
 
 void atomics_and_lanes(bool /*mistake*/) {
   const Counts counts = counts_of([] { add_to_bins<<<2, 8>>>(zeros(3), 3); });
-  EXPECT(counts.global_atomics == 16 && counts.atomic_conflicts == 10 && counts.active_lanes == 8 * counts.instructions);
+  EXPECT(counts.global_atomics == 16 && counts.atomic_conflicts == 10 &&
+         counts.active_lanes == 8 * counts.instructions);
 }
 
 void reconvergence(bool /*mistake*/) {

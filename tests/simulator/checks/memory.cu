@@ -111,7 +111,8 @@ std::vector<Case> memory_cases() {
       {"write_before_start", [](bool mistake) { write_at<<<1, 1>>>(zeros(10), mistake ? -1 : 0); }},
       {"null_pointer", [](bool mistake) { write_at<<<1, 1>>>(mistake ? nullptr : zeros(1), 0); }},
       {"wild_pointer", [](bool mistake) { write_at<<<1, 1>>>(zeros(1), mistake ? 0x123456789abcdef : 0); }},
-      {"past_second_array", [](bool mistake) { read_either<<<1, 32>>>(zeros(32), zeros(mistake ? 31 : 32), zeros(32)); }},
+      {"past_second_array",
+       [](bool mistake) { read_either<<<1, 32>>>(zeros(32), zeros(mistake ? 31 : 32), zeros(32)); }},
       {"past_constant", [](bool mistake) { read_table<<<1, 1>>>(mistake ? 4 : 3, zeros(1)); }},
       {"past_shared", [](bool mistake) { use_shared<<<1, 1>>>(mistake ? 8 : 7, 7, zeros(1)); }},
       {"past_dynamic_shared", [](bool mistake) { use_dynamic_shared<<<1, 32, mistake ? 32 : 128>>>(zeros(32)); }},
@@ -145,7 +146,10 @@ std::vector<Case> memory_cases() {
       {"unset_global", [](bool mistake) { read_at<<<1, 1>>>(mistake ? unset(1) : zeros(1), 0, zeros(1)); }},
       {"unset_shared", [](bool mistake) { use_shared<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
       {"unset_local", [](bool mistake) { use_local<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
-      {"unset_variable", [](bool mistake) { (mistake ? sum_into_variable<true> : sum_into_variable<false>)<<<1, 1>>>(zeros(4), 4, zeros(1)); }},
+      {"unset_variable",
+       [](bool mistake) {
+         (mistake ? sum_into_variable<true> : sum_into_variable<false>)<<<1, 1>>>(zeros(4), 4, zeros(1));
+       }},
       {"unset_condition", [](bool mistake) { branch_on<<<1, 1>>>(mistake ? unset(1) : zeros(1), zeros(1)); }},
       {"unset_counter", [](bool mistake) { count_in_shared<<<2, 64>>>(mistake, zeros(1)); }},
       {"unset_beside_padding", [](bool mistake) { copy_with_padding<<<1, 1>>>(mistake, 1, zeros<Padded>(1)); }},

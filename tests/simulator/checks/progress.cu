@@ -70,7 +70,9 @@ __global__ void recurse(int first, int* out) { out[threadIdx.x] = triangle(first
 
 __global__ void insist(bool mistake) { assert(!mistake); }
 
-__global__ void call_through(int (*const* functions)(int), bool mistake, int* out) { *out = (mistake ? functions[0] : triangle)(1); }
+__global__ void call_through(int (*const* functions)(int), bool mistake, int* out) {
+  *out = (mistake ? functions[0] : triangle)(1);
+}
 
 // An instruction fails only if a thread reaches it.
 __global__ void use_unknown_instruction(bool mistake) {
@@ -91,7 +93,8 @@ std::vector<Case> progress_cases() {
          EXPECT(fetch(count) == 34);
        }},
       {"shuffle_that_lanes_miss", [](bool mistake) { shuffle_in_half<<<1, 32>>>(mistake ? ~0U : 0xffff, zeros(32)); }},
-      {"shuffle_outside_its_mask", [](bool mistake) { shuffle_in_half<<<1, 32>>>(mistake ? 0xff : 0xffff, zeros(32)); }},
+      {"shuffle_outside_its_mask",
+       [](bool mistake) { shuffle_in_half<<<1, 32>>>(mistake ? 0xff : 0xffff, zeros(32)); }},
       {"shuffle_from_ended_lane", [](bool mistake) { shuffle_after_return<<<1, 32>>>(mistake ? 4 : 2, zeros(32)); }},
       {"shuffle_with_two_masks",
        [](bool mistake) {

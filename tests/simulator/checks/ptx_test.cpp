@@ -81,13 +81,14 @@ TEST(Ptx, NumbersReadBackInEveryNotation) {
   };
   for (int round = 0; round < 500; ++round) {
     const unsigned long long bits = random() >> random() % 64;
-    for (const std::string& text : {format("%llu", bits), format("%lld", static_cast<long long>(bits)), format("0x%llXU", bits),
-                                    format("0%llo", bits), format("%llu+-3*2+6", bits)}) {
+    for (const std::string& text : {format("%llu", bits), format("%lld", static_cast<long long>(bits)),
+                                    format("0x%llXU", bits), format("0%llo", bits), format("%llu+-3*2+6", bits)}) {
       EXPECT_EQ(bits_in(text, 64, false), bits) << text;
     }
     EXPECT_EQ(bits_in(format("0d%016llX", bits), 64, true), bits);
     EXPECT_EQ(bits_in(format("0f%08llx", bits & 0xffffffff), 32, true), bits & 0xffffffff);
-    const double number = std::ldexp(static_cast<double>(bits), static_cast<int>(random() % 200) - 100) * (round % 2 == 0 ? 1 : -1);
+    const double number =
+        std::ldexp(static_cast<double>(bits), static_cast<int>(random() % 200) - 100) * (round % 2 == 0 ? 1 : -1);
     const std::uint64_t read = bits_in(format("%.17e", number), 64, true);
     EXPECT_EQ(std::memcmp(&read, &number, sizeof read), 0) << number;  // NOLINT(bugprone-suspicious-memory-comparison)
   }
@@ -106,7 +107,8 @@ TEST(Ptx, NoDamagedModuleCrashesTheSimulator) {
     for (unsigned changes = 1 + random() % 2; changes > 0; --changes) {
       const std::string& old = words[random() % words.size()];
       const std::size_t at = text.find(old, random() % text.size());
-      if (at != std::string::npos) text.replace(at, old.size(), random() % 8 == 0 ? "" : words[random() % words.size()]);
+      if (at != std::string::npos)
+        text.replace(at, old.size(), random() % 8 == 0 ? "" : words[random() % words.size()]);
     }
     if (round % 16 == 0) text.resize(random() % text.size());
     refused += run_module(text) ? 0 : 1;

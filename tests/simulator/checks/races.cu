@@ -35,7 +35,8 @@ __global__ void swap_warps(bool mistake, int* out) {
   out[threadIdx.x] = slots[threadIdx.x ^ 32];
 }
 
-// All the threads read a value. The last of them then overwrites it, so the reader that it races with is not the latest.
+// All the threads read a value. The last of them then overwrites it, so the reader that it races with is not the
+// latest.
 __global__ void overwrite_after_reading(bool mistake, int* value, int* out) {
   out[threadIdx.x] = *value;
   __syncwarp();
@@ -132,8 +133,10 @@ std::vector<Case> race_cases() {
       {"between_halves_of_a_warp", [](bool mistake) { swap_in_halves<<<1, 32>>>(mistake ? 16 : 8, zeros(32)); }},
       {"lanes_assumed_in_step", [](bool mistake) { swap_through_volatile<<<1, 32>>>(mistake, zeros(32)); }},
       {"between_warps", [](bool mistake) { swap_warps<<<1, 64>>>(mistake, zeros(64)); }},
-      {"write_after_many_reads", [](bool mistake) { overwrite_after_reading<<<1, 64>>>(mistake, zeros(1), zeros(64)); }},
-      {"outside_a_named_barrier", [](bool mistake) { pass_through_named_barrier<<<1, 96>>>(mistake ? 2 : 1, zeros(1)); }},
+      {"write_after_many_reads",
+       [](bool mistake) { overwrite_after_reading<<<1, 64>>>(mistake, zeros(1), zeros(64)); }},
+      {"outside_a_named_barrier",
+       [](bool mistake) { pass_through_named_barrier<<<1, 96>>>(mistake ? 2 : 1, zeros(1)); }},
       {"on_one_byte", [](bool mistake) { write_bytes<<<1, 64>>>(mistake ? 2 : 1, zeros<char>(64)); }},
       {"between_blocks", [](bool mistake) { raise_flag<<<2, 64>>>(mistake, zeros(1)); }},
       {"atomic_of_block_scope", [](bool mistake) { add_up<<<2, 32>>>(mistake, zeros(1)); }},

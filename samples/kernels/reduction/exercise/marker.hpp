@@ -19,7 +19,8 @@ inline void check(size_t count, size_t position, int bound) {
   largest.expect("largest", {bound - 1});
   if (count % 256 != 0) return;
   // One lane of each warp is enough to offer the warp's largest value.
-  marking::expect_count([&] { find_max(in, count, largest); }, marking::Count::global_atomics, count / 32.0, marking::wrong);
+  marking::expect_count([&] { find_max(in, count, largest); }, marking::Count::global_atomics, count / 32.0,
+                        marking::wrong);
 }
 
 }  // namespace marker
