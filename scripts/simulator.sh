@@ -3,13 +3,7 @@
 : "${root:?}"
 
 # shakedown-cc's own code decides which clang will do.
-has_clang() (
-  # shellcheck disable=SC2317 # find_clang calls it
-  fail() { exit 1; }
-  # shellcheck source=/dev/null
-  source "$root/simulator/compiler/clang.sh"
-  find_clang
-)
+has_clang() { bash -c 'fail() { exit 1; }; source "$0"; find_clang' "$root/simulator/compiler/clang.sh"; }
 
 # Debian 12 has the release of Thrust and CUB that the simulator takes. Anywhere else, CMake downloads the same packages.
 install_thrust() {

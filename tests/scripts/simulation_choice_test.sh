@@ -42,6 +42,9 @@ on_machine no SHAKEDOWN_SYSROOT="$root/with_gpu"
 on_machine no SHAKEDOWN_REQUIRE_GPU=1
 on_machine no SHAKEDOWN_REQUIRE_GPU=second_gpu CUDA_VISIBLE_DEVICES=
 
+expect "a clang that will do" "$(printf '#!/bin/sh\necho 14.0.6' >"$root/cc" && chmod +x "$root/cc" && SHAKEDOWN_CLANG=$root/cc answer has_clang)" yes
+expect "one that is too old" "$(sed -i s/14/13/ "$root/cc" && SHAKEDOWN_CLANG=$root/cc answer has_clang)" no
+
 install_thrust() { true; }
 has_clang() { [[ -e $root/clang ]]; }
 apt_install() { false; }
