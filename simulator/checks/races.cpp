@@ -6,6 +6,18 @@
 #include "support/text.hpp"
 
 namespace shakedown::sim {
+namespace {
+
+// Of neighbouring lanes that read one address, two stand for all: no other access can be of both.
+LaneMask without_repeats(const Access& access) {
+  const Offsets& offsets = access.offsets;
+  if (access.lanes != all_lanes || offsets[0] != offsets[2]) return access.lanes;
+  LaneMask repeats = 0;
+  for (unsigned lane = 1; lane < warp_size; ++lane) repeats |= offsets[lane] == offsets[lane - 1] ? only(lane) : 0;
+  return ~(repeats & repeats << 1);
+}
+
+}  // namespace
 
 // Stamps the shadow for one access of a warp, or one copy. This is the hot loop of the whole simulator, so it settles
 // only the plain cases itself, and gives each doubtful one to `doubt`.
@@ -24,27 +36,35 @@ class RaceCheck::Toucher {
   template <bool writes, class Doubt>
   [[gnu::always_inline]] void touch(std::size_t offset, std::size_t bytes, const Doubt& doubt) {
     if (offset >> shadow_page_shift != page_number_) turn_page<writes>(offset, bytes);
-    const std::size_t first = offset % shadow_page_bytes, last = first + bytes - 1;
-    for (Stamp *cell = &writes_[first >> write_shift_], *end = &writes_[last >> write_shift_]; cell <= end; ++cell) {
-      if (!is_plainly_earlier(*cell)) doubt(*cell, true);
-      if (writes) *cell = me_;
-    }
-    for (Readers *cell = &reads_[first >> read_shift_], *end = &reads_[last >> read_shift_]; cell <= end; ++cell) {
-      if (writes) {
-        if (!is_plainly_earlier(cell->last)) doubt(cell->last, false);
-        if (!is_plainly_earlier(cell->other)) doubt(cell->other, false);
-      } else {
-        if (!is_plainly_earlier(cell->last) && distance(cell->last) >= distance(cell->other)) cell->other = cell->last;
-        cell->last = me_;
-      }
-    }
+    const std::size_t first = offset % shadow_page_bytes, end = first + bytes;
+    std::size_t index = first >> write_shift_;
+    do {
+      Stamp& cell = writes_[index];
+      if (__builtin_expect(!is_plainly_earlier(cell), 0)) doubt(cell, true);
+      if (writes) cell = me_;
+    } while (__builtin_expect(++index << write_shift_ < end, 0));
+    index = first >> read_shift_;
+    do {
+      visit_readers<writes>(reads_[index], doubt);
+    } while (__builtin_expect(++index << read_shift_ < end, 0));
   }
 
   void forget_page() { page_number_ = ~std::size_t{0}; }
 
  private:
+  template <bool writes, class Doubt>
+  [[gnu::always_inline]] void visit_readers(Readers& cell, const Doubt& doubt) {
+    if (writes) {
+      if (__builtin_expect(!is_plainly_earlier(cell.last), 0)) doubt(cell.last, false);
+      if (__builtin_expect(!is_plainly_earlier(cell.other), 0)) doubt(cell.other, false);
+    } else {
+      if (!is_plainly_earlier(cell.last) && distance(cell.last) >= distance(cell.other)) cell.other = cell.last;
+      cell.last = me_;
+    }
+  }
+
   template <bool writes>
-  void turn_page(std::size_t offset, std::size_t bytes) {
+  [[gnu::always_inline]] void turn_page(std::size_t offset, std::size_t bytes) {
     page_number_ = offset >> shadow_page_shift;
     ShadowPage& page = shadow_.page(page_number_);
     if (writes) page.writes.split_to(bytes);
@@ -103,8 +123,10 @@ void RaceCheck::accessed(const Access& access) {
       is_shared ? access.region.data - block.shared.data() : access.region.base % shadow_page_bytes;
   const std::uint32_t first_thread = step.instruction.number << Stamp::thread_bits | step.warp.number * warp_size;
   Toucher toucher(history_, shadow, {state.serial, state.now, 0}, state.barrier_time, is_shared);
+  const bool lanes_are_alike = access.kind == AccessKind::read && state.warps[step.warp.number].lanes_until.empty();
+  const LaneMask lanes = lanes_are_alike ? without_repeats(access) : access.lanes;
   const auto touch_all = [&, bytes = access.bytes, offsets = access.offsets.data()](auto writes) {
-    for (const unsigned lane : Each(access.lanes)) {
+    for (const unsigned lane : Each(lanes)) {
       toucher.set_thread(first_thread + lane);
       toucher.touch<writes>(start + offsets[lane], bytes, [&](const Stamp& earlier, bool earlier_writes) {
         judge(access, lane, earlier, earlier_writes);

@@ -27,6 +27,9 @@ struct Readers {
   Stamp last, other;
 };
 
+inline bool is_used(const Stamp& stamp) { return stamp.block != 0; }
+inline bool is_used(const Readers& readers) { return is_used(readers.last); }
+
 constexpr unsigned shadow_page_shift = 12;
 constexpr std::size_t shadow_page_bytes = std::size_t{1} << shadow_page_shift;
 
@@ -35,7 +38,7 @@ template <class Cell>
 class Cells {
  public:
   unsigned shift() const { return shift_; }
-  Cell* data() { return cells_.data(); }
+  Cell* data() { return cells_ ? cells_.get() : &whole_; }
 
   // Makes the cells no larger than `bytes`, a power of two.
   void split_to(std::size_t bytes) {
@@ -44,14 +47,18 @@ class Cells {
 
  private:
   [[gnu::noinline]] void split(unsigned shift) {
-    std::vector<Cell> finer;
-    finer.reserve(shadow_page_bytes >> shift);
-    for (const Cell& cell : cells_) finer.insert(finer.end(), std::size_t{1} << (shift_ - shift), cell);
+    const std::size_t count = shadow_page_bytes >> shift;
+    const Cell* const coarse = data();
+    std::unique_ptr<Cell[]> finer(new Cell[count]);
+    if (cells_ || is_used(whole_)) {
+      for (std::size_t i = 0; i < count; ++i) finer[i] = coarse[i >> (shift_ - shift)];
+    }
     cells_ = std::move(finer);
     shift_ = shift;
   }
 
-  std::vector<Cell> cells_ = std::vector<Cell>(1);
+  Cell whole_;
+  std::unique_ptr<Cell[]> cells_;
   unsigned shift_ = shadow_page_shift;
 };
 

@@ -76,22 +76,29 @@ class Product {
     read_factor(mode_.a, halves, a_, unset_rows_);
     read_factor(mode_.b, 1, b_, unset_columns_);
     read_sums();
-    for (unsigned row = 0; row < mode_.rows; ++row) {
-      double* const sums = sums_[row];
-      for (unsigned k = 0; k < mode_.depth; ++k) {
-        const double a = a_[k][row];
-        if (mode_.d == MatrixMode::f64) {
-          for (unsigned column = 0; column < columns; ++column) sums[column] = std::fma(a, b_[k][column], sums[column]);
-        } else {
-          for (unsigned column = 0; column < columns; ++column) sums[column] += a * b_[k][column];
-        }
-      }
+    if (mode_.d == MatrixMode::f64) {
+      accumulate([](double a, double b, double sum) { return std::fma(a, b, sum); });
+    } else {
+      accumulate([](double a, double b, double sum) { return sum + a * b; });  // These products are exact.
     }
     write_sums();
   }
 
  private:
   using Factor = double[most_depth][most_rows];
+
+  template <class MultiplyAdd>
+  void accumulate(MultiplyAdd multiply_add) {
+    const unsigned depth = mode_.depth;
+    for (unsigned row = 0; row < mode_.rows; ++row) {
+      std::array<double, columns> sums = sums_[row];  // a copy, which stays in vector registers
+      for (unsigned k = 0; k < depth; ++k) {
+        for (unsigned column = 0; column < columns; ++column)
+          sums[column] = multiply_add(a_[k][row], b_[k][column], sums[column]);
+      }
+      sums_[row] = sums;
+    }
+  }
 
   // The registers take the upper and lower 8 rows in turn, and then go on along the depth.
   void read_factor(MatrixMode::Element element, unsigned halves, Factor& factor, std::uint32_t& unset_lines) {
@@ -149,7 +156,7 @@ class Product {
   MatrixMode mode_{};
   PerLane<double> values_;
   Factor a_, b_;
-  double sums_[most_rows][columns];
+  std::array<double, columns> sums_[most_rows];
   std::uint32_t unset_rows_ = 0, unset_columns_ = 0, origin_ = 0;
   std::array<LaneMask, 4> unset_sums_{};
 };
