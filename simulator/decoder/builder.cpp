@@ -141,7 +141,7 @@ Operand Builder::constant(std::uint64_t value, unsigned bits) {
   if (!is_new) return entry->second;
   std::vector<RegisterChunk>& pool = function_.constants;
   const std::size_t first = pool.size() + 1;  // after the chunk that says that all its lanes are set
-  pool.resize(first + std::max<std::size_t>(lane_bytes * warp_size / sizeof(RegisterChunk), 1));
+  pool.resize(first + std::max<std::size_t>(std::size_t{lane_bytes} * warp_size / sizeof(RegisterChunk), 1));
   std::byte* const values = pool[first].bytes;
   if (lane_bytes == 0) std::memset(values, value != 0 ? 0xff : 0, sizeof(LaneMask));
   for (std::size_t lane = 0; lane < warp_size; ++lane) std::memcpy(values + lane * lane_bytes, &value, lane_bytes);

@@ -78,7 +78,8 @@ void GlobalMemory::release(Allocation& allocation) {
   if (is_hidden_from_host(allocation.kind)) {
     std::free(allocation.data);
   } else if (owns(allocation.address)) {
-    static_cast<void>(mmap(allocation.pointer(), whole_pages(allocation.size), PROT_NONE, unbacked | MAP_FIXED, -1, 0));
+    madvise(allocation.pointer(), whole_pages(allocation.size), MADV_DONTNEED);
+    mprotect(allocation.pointer(), whole_pages(allocation.size), PROT_NONE);
   } else {
     by_address_.erase(allocation.address);  // It is ordinary host memory again.
   }

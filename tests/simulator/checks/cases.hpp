@@ -10,7 +10,8 @@ struct Case {
   void (*run)(bool mistake);
 };
 
-std::vector<Case> memory_cases();
+std::vector<Case> address_cases();
+std::vector<Case> unset_cases();
 std::vector<Case> race_cases();
 std::vector<Case> progress_cases();
 std::vector<Case> count_cases();

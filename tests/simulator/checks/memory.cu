@@ -105,7 +105,7 @@ __global__ void use_heap(bool mistake, int* out) {
 
 }  // namespace
 
-std::vector<Case> memory_cases() {
+std::vector<Case> address_cases() {
   return {
       {"read_past_end", [](bool mistake) { read_at<<<1, 1>>>(zeros(10), mistake ? 10 : 9, zeros(1)); }},
       {"write_before_start", [](bool mistake) { write_at<<<1, 1>>>(zeros(10), mistake ? -1 : 0); }},
@@ -143,6 +143,11 @@ std::vector<Case> memory_cases() {
          const int* const value = zeros(1);
          EXPECT((mistake ? *value : fetch(value)) == 0);
        }},
+  };
+}
+
+std::vector<Case> unset_cases() {
+  return {
       {"unset_global", [](bool mistake) { read_at<<<1, 1>>>(mistake ? unset(1) : zeros(1), 0, zeros(1)); }},
       {"unset_shared", [](bool mistake) { use_shared<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
       {"unset_local", [](bool mistake) { use_local<<<1, 1>>>(2, mistake ? 3 : 2, zeros(1)); }},
