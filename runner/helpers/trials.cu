@@ -246,6 +246,28 @@ void nvjitlink(sd::Run& run) {
 }
 #endif
 
+__global__ void read_texture(float* values, cudaTextureObject_t texture) {
+  values[threadIdx.x] = tex2D<float>(texture, static_cast<float>(threadIdx.x) + 0.5f, 0.5f);
+}
+
+void textures(sd::Run& run) {
+  std::vector<float> numbers(count);
+  for (unsigned i = 0; i < count; ++i) numbers[i] = static_cast<float>(i);
+  const cudaChannelFormatDesc one_float = cudaCreateChannelDesc<float>();
+  sd::Array array;
+  CUDA_CHECK(cudaMallocArray(array.out(), &one_float, count, 1));
+  CUDA_CHECK(cudaMemcpy2DToArray(array, 0, 0, numbers.data(), bytes, bytes, 1, cudaMemcpyHostToDevice));
+  cudaResourceDesc image{};
+  image.resType = cudaResourceTypeArray;
+  image.res.array.array = array;
+  const cudaTextureDesc nearest_texel{};
+  sd::Texture texture;
+  CUDA_CHECK(cudaCreateTextureObject(texture.out(), &image, &nearest_texel, nullptr));
+  const sd::DeviceBuffer<float> values(count);
+  read_texture<<<1, count>>>(values, texture);
+  expect_numbers(run, values.to_host());
+}
+
 struct Trial {
   const char* name;
   sd::Lesson lesson;
@@ -290,6 +312,8 @@ const std::vector<Trial> trials{
     {"cublas", cublas},
     {"cufft", cufft},
     {"cudnn", cudnn},
+    {"textures", textures},
+    {"real_gpu", gpu},
     {"take_offer", take_offer},
 };
 

@@ -284,6 +284,9 @@ std::set<std::string> capabilities_among(const Words& needs) {
   for (const CapabilityRow& row : capability_table()) {
     if (contains(needs, row.name) && row.since_driver == 0) names.emplace(row.name);
   }
+  // Only the simulated GPU lacks these two.
+  names.erase("textures");
+  names.erase("real_gpu");
   return names;
 }
 
