@@ -49,14 +49,13 @@ struct Pair {
 
 // The GB/s of a peer copy. Several copies are queued at once, so that the link doesn't wait for the host between them.
 double time_peer_copy(const Pair& pair, const float* from, float* to) {
-  constexpr int copies = sd::simulated ? 1 : 10;
+  constexpr int copies = 10;
   const size_t bytes = pair.count * sizeof(float);
   sd::Event start, end;
   CUDA_CHECK(cudaEventCreate(start.out()));
   CUDA_CHECK(cudaEventCreate(end.out()));
 
-  std::vector<double> speeds(sd::simulated ? 1
-                                           : 5);  // Their median ignores the first reading, which also wakes the link.
+  std::vector<double> speeds(5);  // Their median ignores the first reading, which also wakes the link.
   for (double& speed : speeds) {
     CUDA_CHECK(cudaEventRecord(start));
     for (int i = 0; i < copies; ++i) CUDA_CHECK(cudaMemcpyPeerAsync(to, pair.owner, from, pair.accessor, bytes));
