@@ -9,7 +9,7 @@ from pathlib import Path
 from machine import PASSED, Machine, add_program_options
 
 ROOT = Path(__file__).resolve().parents[2]
-COMMAND = re.compile(r"^(?: *- (?:run: )?)?(?:build/bin/)?((?:shakedown|board=)(?!:).*?)(?:  +#.*)?$", re.MULTILINE)
+COMMAND = re.compile(r"^(?: *- (?:run: )?)?(?:build/bin/)?((?:shakedown|board=)(?![:-]).*?)(?:  +#.*)?$", re.MULTILINE)
 
 # Every other command must exit with 0.
 OTHER_CODES = {
