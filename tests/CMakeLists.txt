@@ -29,4 +29,6 @@ add_subdirectory(scan)
 add_subdirectory(compatibility)
 if(SHAKEDOWN_BUILD_SIMULATED_SAMPLES)
   add_subdirectory(simulator)
+else()
+  add_subdirectory(simulator/instructions)  # A real GPU takes that table with no clang.
 endif()

@@ -1,10 +1,12 @@
-if(TARGET GTest::gmock_main)
-  shakedown_simulated_test(NAME scalar GTEST SOURCES scalar_test.cpp)
-endif()
-
 # One table of instructions, for the simulated GPU and for a real one.
 set(table main.cu matrix.cu row_results.cu warp.cu formats.cpp row_expectations.cpp rows.cpp)
-shakedown_simulated_test(NAME instructions SOURCES ${table})
+
+if(COMMAND shakedown_simulated_test)
+  shakedown_simulated_test(NAME instructions SOURCES ${table})
+  if(TARGET GTest::gmock_main)
+    shakedown_simulated_test(NAME scalar GTEST SOURCES scalar_test.cpp)
+  endif()
+endif()
 
 if(TARGET Shakedown::sample)
   add_executable(instructions_on_gpu ${table})
