@@ -17,7 +17,9 @@ function(shakedown_compile_simulated variable target folder)
   cmake_path(GET folder PARENT_PATH topic)
   cmake_path(GET topic FILENAME topic)
   _shakedown_simulated_objects(objects ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir SOURCES ${ARGN}
-    OPTIONS -std=c++17 -O1 --optimize-device-code -Xcompiler=-fPIC -I${folder} -I${PROJECT_SOURCE_DIR}/common/core/include
+    OPTIONS -std=c++17 -O1 --optimize-device-code -Xcompiler=-fPIC
+      -Xcompiler=-Wno-deprecated-declarations  # libstdc++ 12's own std::stable_sort sets it off
+      -I${folder} -I${PROJECT_SOURCE_DIR}/common/core/include
       -I${PROJECT_SOURCE_DIR}/common/sample/include -I${PROJECT_BINARY_DIR}/dlpack_headers
       "-DSHAKEDOWN_SAMPLE_NAME=\"${name}\"" "-DSHAKEDOWN_SAMPLE_TOPIC=\"${topic}\"" "-DSHAKEDOWN_ARCHITECTURES=\"80\"")
   set(${variable} ${objects} PARENT_SCOPE)
