@@ -7,6 +7,7 @@ namespace {
 
 int major_version_of(const std::string& library, int toolkit_major) {
   if (library == "cudnn" || library == "cudnn_graph") return cudnn_major_version;
+  if (library == "cusparse" && toolkit_major == 13) return 12;  // CUDA 13 kept the version that CUDA 12 had
   return library == "cufft" ? toolkit_major - 1 : toolkit_major;
 }
 

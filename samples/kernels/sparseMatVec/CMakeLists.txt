@@ -1,0 +1,1 @@
+shakedown_add_sample(sparseMatVec.cu cusparse_product.cpp)
