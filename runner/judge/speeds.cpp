@@ -10,11 +10,16 @@
 namespace shakedown {
 namespace {
 
-// Empty if both measured the same work.
+const char* clock_name(bool gpu_clock) { return gpu_clock ? "the GPU's clock" : "the wall clock"; }
+
+// Empty if both measured the same work, in the same way.
 std::string difference_in_work(const Result& here, const GoodResult& good) {
   const int revision = std::max(here.workload, 1);
   if (revision != good.workload)
     return fmt::format("its workload has revision {} here, and had {}", revision, good.workload);
+  if (here.gpu_clock != good.gpu_clock) {
+    return fmt::format("it is timed by {} here, and was by {}", clock_name(here.gpu_clock), clock_name(good.gpu_clock));
+  }
   for (const auto& [name, size] : sizes_behind_speed(here)) {
     const auto good_size = good.sizes.find(name);
     if (good_size == good.sizes.end() || good_size->second == size) continue;

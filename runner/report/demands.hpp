@@ -29,6 +29,7 @@ struct GoodResult {
   std::map<std::string, std::size_t> sizes = {};
   std::optional<Metric> speed = {};       // the median of its attempts
   double spread = 0;                      // of the readings behind that speed
+  bool gpu_clock = false;                 // whether those were by events
   double memory_tested = 0;               // MiB
   double lanes = 0;                       // of the PCIe link under load
   std::size_t nvlinks = 0;                // that were up

@@ -70,7 +70,7 @@ UnitFigures figures_of(const Report& report) {
     const Result& result = report.results[typical.index];
     Figure speed = figure_on(report, place.second, place.first, *result.metric(metric_names::throughput));
     speed.spread = own_spread(result);
-    speed.peers += fmt::format("\n{}", std::max(result.workload, 1));
+    speed.peers += fmt::format("\n{} {}", std::max(result.workload, 1), result.gpu_clock);
     for (const auto& [option, size] : sizes_behind_speed(result)) speed.peers += fmt::format(" {}={}", option, size);
     unit.figures.push_back(std::move(speed));
   }

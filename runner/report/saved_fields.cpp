@@ -207,6 +207,7 @@ void fields(Fields& field, GoodResult& good) {
   field("sizes", good.sizes, Saved::if_set);
   field("speed", good.speed, Saved::if_set);
   field("spread", good.spread, Saved::if_set);
+  field("gpu_clock", good.gpu_clock, Saved::if_set);
   field("memory_tested", good.memory_tested, Saved::if_set);
   field("lanes", good.lanes, Saved::if_set);
   field("nvlinks", good.nvlinks, Saved::if_set);

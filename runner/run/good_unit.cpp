@@ -41,6 +41,7 @@ std::vector<GoodResult> good_results(const Report& good) {
       for (const auto& [name, size] : sizes_behind_speed(result)) one.sizes[name] = size;
       one.speed = *result.metric(metric_names::throughput);
       one.spread = typical->second.spread;
+      one.gpu_clock = result.gpu_clock;
     }
     const Metric* tested = result.metric(metric_names::memory_tested);
     if (tested != nullptr && good.options.burn_seconds) one.memory_tested = tested->value;

@@ -181,6 +181,22 @@ TEST_F(Expect, ASpeedThatCannotBeComparedFails) {
   EXPECT_EQ(bench_against_good_unit().code, 0) << "The good unit has no speed for it, and so demands none.";
 }
 
+TEST_F(Expect, SpeedsAreComparedOnlyByTheSameClock) {
+  const std::string by_events = R"("gpu_clock": true,)";
+  add_timed_sample("100");
+  save_good_unit({"--bench"});
+  add_timed_sample("100", "0", by_events);
+  EXPECT_THAT(bench_against_good_unit().out,
+              HasSubstr("by the GPU's clock here, and was by the wall clock in good.json"));
+  EXPECT_EQ(verdicts(), (Verdicts{{"timed", "not_checked"}}));
+
+  save_good_unit({"--bench"});
+  EXPECT_EQ(bench_against_good_unit().code, 0);
+  add_timed_sample("100");
+  bench_against_good_unit();
+  EXPECT_EQ(verdicts(), (Verdicts{{"timed", "not_checked"}}));
+}
+
 TEST_F(Expect, ARealSampleRecordsItsWorkloadAndSizes) {
   environment["CUDA_VISIBLE_DEVICES"] = "";
   run({sample_path("vectorAdd"), "--elements", "17", "--json", "result.json"});

@@ -45,6 +45,13 @@ _shakedown_add_sample_program(unsteadyCeiling tests unsteady_ceiling.cu)
 _shakedown_add_gpu_test(Harness.UnsteadyCeiling harness unsteadyCeiling --bench)
 set_tests_properties(Harness.UnsteadyCeiling PROPERTIES PASS_REGULAR_EXPRESSION "unsteady: its own median is only 0.[0-4].*PASSED")
 
+_shakedown_add_sample_program(gpuClock tests gpu_clock.cu)
+_shakedown_add_gpu_test(Harness.TheGpuClockCountsTheGpusTime harness gpuClock --bench)
+set_tests_properties(Harness.TheGpuClockCountsTheGpusTime PROPERTIES RUN_SERIAL ON)
+_shakedown_add_gpu_test(Harness.TimingEndsWhenLaunchesBlock harness reduction --bench --elements 65537)
+set_tests_properties(Harness.TimingEndsWhenLaunchesBlock PROPERTIES ENVIRONMENT CUDA_LAUNCH_BLOCKING=1
+  PASS_REGULAR_EXPRESSION "(could not be queued beforehand|the wall clock is used).*PASSED")
+
 # A newer GPU runs the PTX of a build for Turing, in which the rings are empty. The driver must be able to compile it.
 _shakedown_add_sample_program(builtForTuring tests ${PROJECT_SOURCE_DIR}/samples/kernels/tensorCoreMatmul/tensorCoreMatmul.cu)
 set_target_properties(builtForTuring PROPERTIES CUDA_ARCHITECTURES 75-virtual)

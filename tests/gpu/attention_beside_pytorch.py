@@ -1,7 +1,7 @@
 """attention_beside_pytorch.py SAMPLE: times the flashAttention sample and PyTorch's attention on the same problems.
 
-Both sides get uniform random FP16 inputs, and count by the median of 15 wall-clock runs. PyTorch's call is replayed
-from a CUDA graph, so that Python's overhead doesn't count against it.
+Both sides get uniform random FP16 inputs, and are timed as docs/performance.md describes. Each of PyTorch's fused back
+ends is tried, and the fastest is the peer.
 """
 
 import json
@@ -9,13 +9,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+# The sample's own shape, and then an awkward one: a vision transformer's, on one image.
+SHAPES = [[], ["--heads", "12", "--tokens", "197"]]
 # The sample's metric for each head size, without and with a causal mask.
 PROBLEMS = {
     (128, False): "time: lazy rescaling",
@@ -23,43 +25,76 @@ PROBLEMS = {
     (64, False): "time: head size 64",
     (64, True): "time: head size 64, causal",
 }
+BACK_ENDS = {
+    "memory-efficient": SDPBackend.EFFICIENT_ATTENTION,
+    "flash": SDPBackend.FLASH_ATTENTION,
+    "cuDNN": SDPBackend.CUDNN_ATTENTION,
+}
 
 
-def run_sample(sample: str) -> Any:
+def run_sample(sample: str, options: list[str]) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "result.json")
-        subprocess.run([sample, "--bench", "--require-gpu", "--json", result], check=True)
+        subprocess.run([sample, "--bench", "--require-gpu", "--json", result, *options], check=True)
         return json.loads(result.read_text())
 
 
-def pytorch_ms(heads: int, tokens: int, head_size: int, causal: bool) -> float:
-    q, k, v = (torch.empty(1, heads, tokens, head_size, dtype=torch.half, device="cuda").uniform_(-1, 1) for _ in "qkv")
-    graph = torch.cuda.CUDAGraph()
-    with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-        torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)  # loads the kernel
-        with torch.cuda.graph(graph):
-            torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
-    seconds = []
+def readings_ms(work: Callable[[], object]) -> list[float]:
+    beyond_cache = torch.ones(torch.cuda.get_device_properties(0).L2_cache_size, device="cuda")  # 4 bytes each
+    start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
+    readings = []
     for _ in range(16):
-        start = time.perf_counter()
-        graph.replay()
+        beyond_cache.sum()
+        torch.cuda._sleep(2_000_000)  # cycles, in which Python queues the work
+        start.record()
+        work()
+        stop.record()
         torch.cuda.synchronize()
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds[1:]) * 1e3
+        readings.append(start.elapsed_time(stop))
+    return readings[1:]  # the first is the warm-up
+
+
+def pytorch_ms(heads: int, tokens: int, head_size: int, causal: bool) -> dict[str, float]:
+    """The time of each back end that can run this problem here."""
+    q, k, v = (torch.empty(1, heads, tokens, head_size, dtype=torch.half, device="cuda").uniform_(-1, 1) for _ in "qkv")
+    cost_of_events = min(readings_ms(lambda: None))
+    times = {}
+    for name, back_end in BACK_ENDS.items():
+        try:
+            with sdpa_kernel(back_end):
+                readings = readings_ms(
+                    lambda: torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+                )
+            times[name] = statistics.median(readings) - cost_of_events
+        except RuntimeError as error:
+            print(f"The {name} back end can't run head size {head_size} here: {error}", file=sys.stderr)
+    if not times:
+        sys.exit("No back end ran, so there is nothing to compare with.")
+    return times
+
+
+def print_rows(result: Any) -> None:
+    heads, tokens = result["sizes"]["heads"], result["sizes"]["tokens"]
+    metrics = {metric["name"]: metric["value"] for metric in result["metrics"]}
+    for (head_size, causal), metric in PROBLEMS.items():
+        gigaflop = (2 if causal else 4) * heads * tokens**2 * head_size / 1e9  # a mask leaves half of the work
+        ours, theirs = metrics[metric], pytorch_ms(heads, tokens, head_size, causal)
+        cells = [f"{heads} x {tokens}", str(head_size), "causal" if causal else "none", f"{gigaflop / ours:.0f}"]
+        cells += [f"{gigaflop / theirs[name]:.0f}" if name in theirs else "-" for name in BACK_ENDS]
+        print("|", " | ".join(cells), f"| {min(theirs.values()) / ours:.2f} |", flush=True)
 
 
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    result = run_sample(sys.argv[1])
-    heads, tokens = result["sizes"]["heads"], result["sizes"]["tokens"]
-    times = {metric["name"]: metric["value"] for metric in result["metrics"]}
-    print(f"\n{heads} heads of {tokens} tokens, beside the flash back end of PyTorch {torch.__version__}")
-    print("head size  mask    ours, TFLOP/s  PyTorch, TFLOP/s  of PyTorch")
-    for (head_size, causal), metric in PROBLEMS.items():
-        gigaflop = (2 if causal else 4) * heads * tokens**2 * head_size / 1e9  # a mask leaves half of the work
-        ours, theirs = gigaflop / times[metric], gigaflop / pytorch_ms(heads, tokens, head_size, causal)
-        print(f"{head_size:9}  {'causal' if causal else 'none':6}{ours:15.1f}{theirs:18.1f}{ours / theirs:12.2f}")
+    results = [run_sample(sys.argv[1], options) for options in SHAPES]
+    if not all(result.get("gpu_clock") for result in results):
+        sys.exit("The sample was not timed by the GPU's clock, so its times can't be compared with PyTorch's.")
+    print(f"\nTFLOP/s, beside PyTorch {torch.__version__} with cuDNN {torch.backends.cudnn.version()}:\n")
+    print("| heads x tokens | head size | mask | `flashAttention` |", " | ".join(BACK_ENDS), "| of the fastest |")
+    print("|---" * (5 + len(BACK_ENDS)) + "|")
+    for result in results:
+        print_rows(result)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ const auto sample = sd::Sample("A benchmark whose ceiling is unsteady");
 void lesson(sd::Run& run) {
   std::vector<int> result{0};
   int readings = 0;
-  sd::Benchmark(run, 4)
+  sd::Benchmark(run, 4, sd::wall_clock)
       .version("the job", [&] { result[0] = 1; })
       .ceiling("fast one time in four",
                [&] { std::this_thread::sleep_for(std::chrono::milliseconds(++readings % 4 == 0 ? 0 : 50)); })

@@ -66,6 +66,19 @@ TEST(BenchSize, AJobInStepsShowsTheTimeOfOne) {
   EXPECT_DOUBLE_EQ(benchmark_metrics(summary, size).at(1).value, 400);  // steps in a millisecond
 }
 
+TEST(NormalValues, HaveTheMomentsOfTheNormalDistribution) {
+  seed_random(1);
+  const std::vector<float> values = normal_values(200'001);
+  const auto moment = [&](int power) {
+    double sum = 0;
+    for (const float value : values) sum += std::pow(value, power);
+    return sum / static_cast<double>(values.size());
+  };
+  EXPECT_NEAR(moment(1), 0, 0.02);
+  EXPECT_NEAR(moment(2), 1, 0.03);
+  EXPECT_NEAR(moment(4), 3, 0.2);  // a uniform distribution has 1.8
+}
+
 float to_significant_bits(float value, int bits) {
   int exponent = 0;
   const float fraction = std::frexp(value, &exponent);

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "../../common/sample/src/benchmark_summary.hpp"
+#include "../../common/sample/src/stopwatch.hpp"
 
 namespace shakedown {
 namespace {
@@ -102,6 +103,16 @@ TEST_F(BenchmarkArithmetic, WarningsArePrintedOnlyUnderBench) {
                                 "A version beat the limit, so don't trust the limit.\n\n"));
   EXPECT_THAT(benchmark_table(summary, size, false),
               testing::EndsWith("first.\nThese are quick readings; --bench gives figures worth quoting.\n\n"));
+}
+
+TEST(GpuClock, IsTrustedOnlyIfItsEventsEnclosedTheWork) {
+  const WallReading long_kernel{/*call*/ 5e-6, /*whole*/ 200e-6};
+  EXPECT_FALSE(events_missed_work(185e-6, long_kernel));
+  EXPECT_TRUE(events_missed_work(3e-6, long_kernel)) << "Only a memset was in the events' stream.";
+  const WallReading short_kernel{13e-6, 22e-6};
+  EXPECT_FALSE(events_missed_work(2e-6, short_kernel));
+  EXPECT_TRUE(events_missed_work(0.5e-6, short_kernel)) << "Nothing was in the events' stream.";
+  EXPECT_FALSE(events_missed_work(2e-6, {5000e-6, 5008e-6})) << "A slow call is not the GPU's time.";
 }
 
 }  // namespace

@@ -140,6 +140,7 @@ void fields(Fields& field, Result& result) {
   field("metrics", result.metrics);
   field("workload", result.workload, Saved::if_set);
   field("sizes", result.sizes, Saved::if_set);
+  field("gpu_clock", result.gpu_clock, Saved::if_set);
   field("timelines", result.timelines, Saved::if_set);
   field("simulated", result.simulated, Saved::if_set);
 }

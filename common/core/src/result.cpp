@@ -48,6 +48,7 @@ Result Result::with_outcome_of(Result other) const {
       std::tie(sample, device, attempt, log, seconds);
   std::tie(other.metrics, other.timelines, other.workload, other.sizes) = std::tie(metrics, timelines, workload, sizes);
   other.simulated = simulated;
+  other.gpu_clock = gpu_clock;
   return other;
 }
 

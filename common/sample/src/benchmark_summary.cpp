@@ -40,10 +40,11 @@ std::vector<std::string> ceiling_warnings(const std::vector<double>& ceiling_sec
 
 }  // namespace
 
-JobSize::JobSize(std::size_t bytes)
-    : text(fmt::format("{:.1f} MB", static_cast<double>(bytes) / 1e6)),
-      amount(static_cast<double>(bytes) / 1e9),
-      rate_unit("GB/s") {}
+JobSize::JobSize(std::size_t byte_count)
+    : text(fmt::format("{:.1f} MB", static_cast<double>(byte_count) / 1e6)),
+      amount(static_cast<double>(byte_count) / 1e9),
+      rate_unit("GB/s"),
+      bytes(byte_count) {}
 
 JobSize::JobSize(Flops flops)
     : text(fmt::format("{:.1f} GFLOP", flops.count / 1e9)), amount(flops.count / 1e12), rate_unit("TFLOP/s") {}

@@ -49,6 +49,7 @@ Result run_lesson(Lesson lesson, Run& run) {
   Result result = judge_lesson(record);
   result.metrics = run.metrics();
   result.timelines = run.timelines();
+  result.gpu_clock = run.gpu_clock();
   return result;
 }
 

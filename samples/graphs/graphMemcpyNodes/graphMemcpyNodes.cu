@@ -187,7 +187,7 @@ void replay(sd::Run& run) {
     }
   };
 
-  sd::Benchmark(run, to.bytes())
+  sd::Benchmark(run, to.bytes(), sd::wall_clock)
       .version("loop of stream copies", stream_loop)
       .version("graph, one chain", [&] { CUDA_CHECK(cudaGraphLaunch(one_chain, stream)); })
       .version("graph, 16 chains", [&] { CUDA_CHECK(cudaGraphLaunch(sixteen_chains, stream)); })

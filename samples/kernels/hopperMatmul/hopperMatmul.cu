@@ -22,7 +22,8 @@ const auto sample = sd::Sample("Multiply FP16 matrices with Hopper's wgmma and t
                         .otherwise("tensorCoreMatmul")
                         .option(rows, sd::Scale::with_sms)
                         .option(columns, sd::Scale::with_sms)
-                        .option(depth, sd::Scale::with_sms);
+                        .option(depth, sd::Scale::with_sms)
+                        .workload(2);
 
 // A block computes a tile of C. Each of its two warpgroups has 64 rows of that, and so each warp has 16.
 constexpr unsigned tile_rows = 128, tile_columns = 256, tile_depth = 64;

@@ -1,13 +1,12 @@
 // Is a kernel limited by memory or by arithmetic? That depends on how many operations it does for each byte it moves.
 // These six kernels move the same bytes, and do from 1 to 1024 multiply-adds on each float. Profile them with ncu.
-#include <chrono>
-
 #include <shakedown/sample.hpp>
 namespace sd = shakedown;
 
 constexpr sd::SizeOption vector_count{"vectors", "groups of four floats", /*quick*/ 100'003, /*bench*/ 1 << 23};
 const auto sample = sd::Sample("Measure the GPU's roofline, with kernels to profile in Nsight Compute")
-                        .option(vector_count, sd::Scale::with_memory);
+                        .option(vector_count, sd::Scale::with_memory)
+                        .workload(2);
 
 // The factor is always 1, so the host knows the answer. It is an argument so that the compiler can't know that too.
 template <int steps>
@@ -31,15 +30,21 @@ struct Kernel {
   double intensity() const { return 2.0 * steps / 8; }
 };
 
-// The median time of `work`, which only queues work for the GPU. So the clock must wait for the GPU at both ends.
+// The median time of `work`, which only queues work for the GPU. The GPU notes the time as it reaches each event.
 double seconds_for(const sd::Work& work) {
+  sd::Event start, stop;
+  CUDA_CHECK(cudaEventCreate(start.out()));
+  CUDA_CHECK(cudaEventCreate(stop.out()));
   std::vector<double> readings(15);
   for (double& reading : readings) {
-    CUDA_CHECK(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
+    work();  // This run keeps the GPU busy while the host queues the next.
+    CUDA_CHECK(cudaEventRecord(start));
     work();
-    CUDA_CHECK(cudaDeviceSynchronize());
-    reading = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    CUDA_CHECK(cudaEventRecord(stop));
+    CUDA_CHECK(cudaEventSynchronize(stop));
+    float milliseconds = 0;
+    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
+    reading = milliseconds / 1e3;
   }
   return sd::median(readings);
 }

@@ -25,7 +25,8 @@ const auto sample = sd::Sample("Multiply half-precision matrices on tensor cores
                         .otherwise("tiledMatmul")
                         .option(rows, sd::Scale::with_sms)
                         .option(columns, sd::Scale::with_sms)
-                        .option(depth, sd::Scale::with_sms);
+                        .option(depth, sd::Scale::with_sms)
+                        .workload(2);
 
 // The kernels check no bounds: the matrices are padded with zeros, up to whole tiles.
 struct Sizes {

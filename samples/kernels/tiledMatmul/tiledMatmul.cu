@@ -13,7 +13,8 @@ constexpr sd::SizeOption depth{"depth", "columns of A, and rows of B", /*quick*/
 const auto sample = sd::Sample("Multiply matrices, with tiles in shared memory and in registers")
                         .option(rows, sd::Scale::with_sms)
                         .option(columns, sd::Scale::with_sms)
-                        .option(depth, sd::Scale::with_sms);
+                        .option(depth, sd::Scale::with_sms)
+                        .workload(2);
 
 // Outside its edges it reads as zero and ignores writes, so that tiles may hang over them.
 struct Matrix {
@@ -99,6 +100,10 @@ void lesson(sd::Run& run) {
                                            Matrix{c, shape.rows, shape.columns});
     };
   };
+  const auto assign = [&](const std::vector<float>& a_values, const std::vector<float>& b_values) {
+    a.assign(a_values);
+    b.assign(b_values);
+  };
   const auto poison = [&] { c.poison(); };
   sd::Benchmark benchmark(run, shape.flops());
   benchmark.version("plain", multiply_with(plain, side))
@@ -106,13 +111,15 @@ void lesson(sd::Run& run) {
       .version("4 x 4 a thread", multiply_with(register_tiles<4>, 4 * side))
       .version("register tiles", multiply_with(register_tiles<8>, 8 * side))
       .peer("cuBLAS", [&] { return sd::cublas_product(a, b, c, shape, CUDA_R_32F); })
+      .tuned_peer("cuBLASLt", [&] { return sd::cublaslt_products(a, b, c, shape, CUDA_R_32F); })
+      .timed_inputs([&] { assign(sd::normal_values(a.size()), sd::normal_values(b.size())); },
+                    [&] { assign(product.a(), product.b()); })
       .check_and_time(poison,
                       [&](const std::string& version) { product.check(run, version, c.to_host(), shape.columns); });
 
-  // Those inputs were whole numbers, which never round. Real values also show whether any precision is lost.
+  // Those checks used whole numbers, which never round. Real values also show whether any precision is lost.
   const sd::RealProduct real(shape, CUDA_R_32F);
-  a.assign(real.a());
-  b.assign(real.b());
+  assign(real.a(), real.b());
   benchmark.check(poison, [&](const std::string& version) { real.check(run, version, c.to_host(), shape.columns); });
 }
 

@@ -66,9 +66,17 @@ void lesson(sd::Run& run) {
                              CUDA_R_16F, k, &beta, c, CUDA_R_32F, m));
   };
 
+  const auto assign = [&](const std::vector<float>& a_values, const std::vector<float>& b_values) {
+    a.assign(a_values);
+    b.assign(b_values);
+    a_fp16.assign(as_fp16(a_values));
+    b_fp16.assign(as_fp16(b_values));
+  };
   sd::Benchmark(run, shape.flops())
       .version("FP32", in_fp32)
       .version("FP16 inputs", in_fp16)
+      .timed_inputs([&] { assign(sd::normal_values(a.size()), sd::normal_values(b.size())); },
+                    [&] { assign(product.a(), product.b()); })
       .check_and_time([&] { c.poison(); },
                       [&](const std::string& name) { product.check(run, name, c.to_host(), shape.columns); });
 }
@@ -82,6 +90,7 @@ const auto sample = sd::Sample("Multiply matrices with cuBLAS")
                         .otherwise("tiledMatmul")
                         .option(rows, sd::Scale::with_sms)
                         .option(columns, sd::Scale::with_sms)
-                        .option(depth, sd::Scale::with_sms);
+                        .option(depth, sd::Scale::with_sms)
+                        .workload(2);
 
 int main(int argc, char** argv) { return sample.main(argc, argv, lesson); }

@@ -48,7 +48,7 @@ void lesson(sd::Run& run) {
     sd::poison_device(raw_out, out.size());
     sd::poison(&sum, 1);
   };
-  sd::Benchmark(run, in.size() * sizeof(unsigned))
+  sd::Benchmark(run, in.size() * sizeof(unsigned), sd::wall_clock)
       .version("two algorithms", two_algorithms)
       .version("fused", fused)
       .check_and_time(poison, [&](const std::string& version) { run.expect_equal(version, &sum, expected); });

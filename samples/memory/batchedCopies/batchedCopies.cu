@@ -62,7 +62,7 @@ void lesson(sd::Run& run) {
     CUDA_CHECK(cudaMemcpyAsync(device, host, device.bytes(), cudaMemcpyHostToDevice, stream));
   };
 
-  sd::Benchmark(run, device.bytes())
+  sd::Benchmark(run, device.bytes(), sd::wall_clock)
       .version("a call for each", call_for_each)
       .version("one batch", one_batch)
       .ceiling("one large copy", one_large_copy)

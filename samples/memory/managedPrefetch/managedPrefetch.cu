@@ -53,7 +53,7 @@ void lesson(sd::Run& run) {
   };
   const auto move_to_host = [&] { CUDA_CHECK(cudaMemPrefetchAsync(in.get(), bytes, host, /*flags*/ 0, stream)); };
 
-  sd::Benchmark benchmark(run, bytes);
+  sd::Benchmark benchmark(run, bytes, sd::wall_clock);
   benchmark.version("page faults", launch, /*prepare*/ move_to_host)
       .version("prefetch", prefetch_and_launch, /*prepare*/ move_to_host)
       .version("in pieces", in_pieces, /*prepare*/ move_to_host);
@@ -76,7 +76,7 @@ void lesson(sd::Run& run) {
       CUDA_CHECK(cudaStreamSynchronize(stream));
       move_to_host();
     };
-    sd::report_time(run, version, launch, /*prepare*/ read_on_both_sides);
+    sd::report_time(run, version, launch, /*prepare*/ read_on_both_sides, sd::wall_clock);
     run.expect_equal(version, out.to_host(), expected);
   };
   time_after_host_read("read again, with no advice");

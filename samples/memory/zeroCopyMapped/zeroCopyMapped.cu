@@ -42,7 +42,7 @@ void lesson(sd::Run& run) {
     copy(out, device_out);
   };
 
-  sd::Benchmark benchmark(run, bytes);
+  sd::Benchmark benchmark(run, bytes, sd::wall_clock);
   benchmark.version("copies", with_copies).version("mapped", [&] { launch(mapped_in, mapped_out); });
   if (run.gpu().flag(sd::Attribute::integrated)) {
     std::printf("This GPU is integrated: host memory is its memory, so the copies are pure waste.\n");

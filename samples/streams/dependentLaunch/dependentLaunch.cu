@@ -75,7 +75,7 @@ void lesson(sd::Run& run) {
   const sd::GraphExec dependent = capture_chain(/*dependent_launch=*/true, /*trigger_early=*/false);
   const sd::GraphExec early = capture_chain(/*dependent_launch=*/true, /*trigger_early=*/true);
 
-  sd::Benchmark(run, sd::StepCount{depth})
+  sd::Benchmark(run, sd::StepCount{depth}, sd::gpu_clock(stream))
       .version("plain", [&] { CUDA_CHECK(cudaGraphLaunch(plain, stream)); })
       .version("dependent launch", [&] { CUDA_CHECK(cudaGraphLaunch(dependent, stream)); })
       .version("early trigger", [&] { CUDA_CHECK(cudaGraphLaunch(early, stream)); })

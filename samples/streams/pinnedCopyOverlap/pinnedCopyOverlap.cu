@@ -108,7 +108,7 @@ void lesson(sd::Run& run) {
   };
   const auto serial = [&] { in_one_stream(job, count); };
   const auto overlapped = [&] { in_three_streams(job, chunk_size); };
-  sd::Benchmark(run, count * sizeof(float))
+  sd::Benchmark(run, count * sizeof(float), sd::wall_clock)
       .version("serial", serial)
       .version("chunks, one stream", [&] { in_one_stream(job, chunk_size); })
       .version("chunks, three streams", overlapped)

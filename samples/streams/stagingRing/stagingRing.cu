@@ -125,7 +125,7 @@ void lesson(sd::Run& run) {
     for (std::future<void>& thread : threads) thread.get();  // waits, and passes its error on
   };
 
-  sd::Benchmark(run, bytes)
+  sd::Benchmark(run, bytes, sd::wall_clock)
       .version("pageable copies", pageable_copies)
       .version("one slot", [&] { one_slot.process(in.data(), out.data(), count); })
       .version("a ring", [&] { rings[0].process(in.data(), out.data(), count); })

@@ -174,7 +174,7 @@ void lesson(sd::Run& run) {
   const auto whole = [&](const Slot& slot) { serial(stages, slot); };
   const auto in_chunks = [&](const Slot& slot) { pipelined(stages, slot, run.value(chunks)); };
   const auto in_quarters = [&](const Slot& slot) { pipelined(stages, slot, 4); };
-  sd::Benchmark benchmark(run, job_count * bytes);
+  sd::Benchmark benchmark(run, job_count * bytes, sd::wall_clock);
   benchmark.version("serial", [&] { run_jobs(jobs, slots, 1, whole); })
       .version("pipelined", [&] { run_jobs(jobs, slots, 1, in_chunks); })
       .version("sustained", [&] { run_jobs(jobs, slots, 2, in_quarters); })  // the other job fills the gaps

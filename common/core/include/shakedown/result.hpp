@@ -93,6 +93,7 @@ struct Result {
   int workload = 0;
   std::map<std::string, std::size_t> sizes = {};
   bool simulated = false;
+  bool gpu_clock = false;  // the harness timed it by events, and not by the wall clock
 
   const Metric* metric(std::string_view name) const;  // null unless it is there, and is a number
 

@@ -25,6 +25,10 @@ std::vector<T> random_values(std::size_t count) {
   return values;
 }
 
+// Normally distributed, with a mean of 0 and a deviation of 1, as a neural network's numbers roughly are. They are for
+// timing: arithmetic on them draws more power than on small whole numbers, and the GPU then lowers its clock.
+std::vector<float> normal_values(std::size_t count);
+
 // The reference for the many lessons whose kernel just squares its input.
 std::vector<float> squares_of(const float* values, std::size_t count);
 

@@ -28,13 +28,18 @@ class HalfMatrices {
   half* b() const { return b_; }
   float* c() const { return c_; }
 
-  // Checks and times the versions beside cuBLAS, on whole numbers. Then it checks them on real values.
+  // Checks and times the versions beside cuBLAS and cuBLASLt. The checks are on whole numbers and then on real
+  // values, and --bench times them on normal random numbers.
   void check_and_time(Run& run, Benchmark& benchmark) const {
     const Work poison_c = [&] { c_.poison(); };
-    benchmark.peer("cuBLAS", [&] { return cublas_product(a_, b_, c_, shape_, CUDA_R_16F); });
     {
       const Product whole(given_);
-      benchmark.check_and_time(poison_c, upload(run, whole));
+      const Benchmark::Check check = upload(run, whole);
+      benchmark.peer("cuBLAS", [&] { return cublas_product(a_, b_, c_, shape_, CUDA_R_16F); })
+          .tuned_peer("cuBLASLt", [&] { return cublaslt_products(a_, b_, c_, shape_, CUDA_R_16F); })
+          .timed_inputs([&] { assign(normal_values(whole.a().size()), normal_values(whole.b().size())); },
+                        [&] { assign(whole.a(), whole.b()); })
+          .check_and_time(poison_c, check);
     }
     const RealProduct real(given_, CUDA_R_16F);
     benchmark.check(poison_c, upload(run, real));
@@ -52,11 +57,15 @@ class HalfMatrices {
     matrix.assign(padded);
   }
 
+  void assign(const std::vector<float>& a, const std::vector<float>& b) const {
+    assign_padded(a_, shape_.depth, a, given_.depth);
+    assign_padded(b_, shape_.columns, b, given_.columns);
+  }
+
   // Puts the product's inputs on the device, and gives the check that goes with them.
   template <class AnyProduct>
   Benchmark::Check upload(Run& run, const AnyProduct& product) const {
-    assign_padded(a_, shape_.depth, product.a(), given_.depth);
-    assign_padded(b_, shape_.columns, product.b(), given_.columns);
+    assign(product.a(), product.b());
     return [&](const std::string& version) { product.check(run, version, c_.to_host(), shape_.columns); };
   }
 

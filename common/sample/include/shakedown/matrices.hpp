@@ -70,5 +70,7 @@ class RealProduct {
 
 // For Benchmark::peer. `inputs` is CUDA_R_32F or CUDA_R_16F, and the sums are floats.
 Work cublas_product(const void* a, const void* b, float* c, Shape shape, cudaDataType inputs);
+// For Benchmark::tuned_peer: the same product by each algorithm that cuBLASLt suggests for it, up to eight.
+std::vector<Work> cublaslt_products(const void* a, const void* b, float* c, Shape shape, cudaDataType inputs);
 
 }  // namespace shakedown

@@ -72,6 +72,10 @@ class Run {
   // Hands the runner the latest figures of a long test. It plots them, and keeps them if the sample then hangs.
   void progress(const std::vector<Metric>& figures);
 
+  // The harness's timing calls this, so that the result is not compared with one that the wall clock timed.
+  void note_gpu_clock() { gpu_clock_ = true; }
+
+  bool gpu_clock() const { return gpu_clock_; }
   std::size_t values_compared() const { return values_compared_; }
   const std::vector<Metric>& metrics() const { return metrics_; }
   const std::vector<Chart>& timelines() const { return timelines_; }
@@ -88,6 +92,7 @@ class Run {
   std::size_t values_compared_ = 0;
   std::size_t progress_reports_ = 0;
   bool checking_again_ = false;  // after a benchmark's timed runs, when only a mismatch is worth a line
+  bool gpu_clock_ = false;
   std::vector<Metric> metrics_;
   std::vector<Chart> timelines_;
 };
