@@ -3,8 +3,9 @@ set(driver $<TARGET_FILE_DIR:scripted_driver>)
 add_test(NAME Build.ChoosesArchitectures COMMAND ${CMAKE_COMMAND} -P ${here}/architectures_test.cmake)
 add_test(NAME Build.EnforcesTheLayers COMMAND ${CMAKE_COMMAND} -P ${here}/layers_test.cmake)
 add_test(NAME Build.QuickstartSaysWhatRanOnAGpu COMMAND python3 -B ${here}/run_tests_test.py)
+add_test(NAME Docs.FiguresComeOnlyFromFairRuns COMMAND python3 -B ${here}/measure_performance_test.py)
 set_tests_properties(Build.ChoosesArchitectures Build.EnforcesTheLayers Build.QuickstartSaysWhatRanOnAGpu
-  PROPERTIES LABELS scripts TIMEOUT 60)
+  Docs.FiguresComeOnlyFromFairRuns PROPERTIES LABELS scripts TIMEOUT 60)
 
 if(NOT CMAKE_CROSSCOMPILING)  # these load the scripted driver into programs for this machine
   add_test(NAME Build.QuickstartInstallsTheRightThings COMMAND bash ${here}/quickstart_test.sh ${driver})
