@@ -44,8 +44,10 @@ std::unique_ptr<OutputFile> open_result_file(const std::string& path) {
 
 }  // namespace
 
-Arguments parse_arguments(const Description& sample, int argc, const char* const* argv) {
+Arguments parse_arguments(const Description& sample, int argc, const char* const* argv,
+                          const std::vector<TextOption>& text_options) {
   CommandLine line = command_line_of(sample);
+  for (const TextOption& text : text_options) line.option(text.name, text.placeholder, text.help);
   line.parse(argc, argv, needs_and_exit_codes(sample));
 
   Arguments arguments;
@@ -69,6 +71,9 @@ Arguments parse_arguments(const Description& sample, int argc, const char* const
     settings.sizes[size.name] =
         given ? parse_whole_number(fmt::format("--{}", size.name), *given, 1, size.limit) : fallback;
     if (settings.bench && !given) arguments.sizes_to_fit.push_back(size);
+  }
+  for (const TextOption& text : text_options) {
+    if (const auto given = line.value(text.name)) settings.texts[text.name] = *given;
   }
   return arguments;
 }

@@ -21,6 +21,7 @@ struct Arguments {
 };
 
 // Throws a UsageError or HelpWanted.
-Arguments parse_arguments(const Description& sample, int argc, const char* const* argv);
+Arguments parse_arguments(const Description& sample, int argc, const char* const* argv,
+                          const std::vector<TextOption>& text_options = {});
 
 }  // namespace shakedown

@@ -19,6 +19,12 @@ std::size_t Run::value(const SizeOption& option) const {
   throw std::logic_error(fmt::format("the sample reads --{} and doesn't declare it with option()", option.name));
 }
 
+std::optional<std::string> Run::text(const TextOption& option) const {
+  const auto given = settings_.texts.find(option.name);
+  if (given == settings_.texts.end()) return std::nullopt;
+  return given->second;
+}
+
 bool Run::has(const Need& need) const {
   const std::vector<Need>& declared = sample_.uses_if_present;
   if (std::none_of(declared.begin(), declared.end(), [&](const Need& other) { return other.name() == need.name(); })) {

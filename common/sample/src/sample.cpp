@@ -131,6 +131,11 @@ Sample& Sample::option(SizeOption option, Scale scale) {
   return *this;
 }
 
+Sample& Sample::option(TextOption option) {
+  text_options_.push_back(option);
+  return *this;
+}
+
 Sample& Sample::when_simulated(const SizeOption& option, std::size_t size) {
   for (SizeOption& declared : description_.options) {
     if (simulated && std::string_view(declared.name) == option.name) declared.quick = size;
@@ -156,7 +161,7 @@ Sample& Sample::needs_gpu_alone() {
 int Sample::main(int argc, char** argv, Lesson lesson) const {
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // in a pipe too, so that a crash loses no line
   try {
-    Arguments arguments = parse_arguments(description_, argc, argv);
+    Arguments arguments = parse_arguments(description_, argc, argv, text_options_);
     if (!arguments.describe) return give_verdict(description_, arguments, lesson);
     print("{}", json_text(description_, 2) + "\n");
     return exit_passed;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,11 +23,19 @@ inline constexpr bool simulated = true;
 inline constexpr bool simulated = false;
 #endif
 
+// A sample's `--NAME TEXT` option, such as a path. It has no default, so the sample must also run without it.
+struct TextOption {
+  const char* name = "";
+  const char* placeholder = "";  // what --help calls the text, such as FOLDER
+  const char* help = "";
+};
+
 // What the command line asked of the lesson.
 struct Settings {
   int device = 0;
   bool bench = false;
   std::map<std::string, std::size_t> sizes;
+  std::map<std::string, std::string> texts = {};  // only those that were given
 };
 
 class Run {
@@ -36,6 +45,7 @@ class Run {
   int device() const { return settings_.device; }
   bool bench() const { return settings_.bench; }
   std::size_t value(const SizeOption& option) const;
+  std::optional<std::string> text(const TextOption& option) const;
   const DeviceFacts& gpu() const { return gpu_; }
   // For a need that the sample declared with `uses_if_present`. A compute capability must be met by the GPU, and
   // by the code that was built for it.

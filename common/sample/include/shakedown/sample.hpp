@@ -52,6 +52,7 @@ class Sample {
   // The sample that a waiver points to.
   Sample& otherwise(std::string portable_sample);
   Sample& option(SizeOption option, Scale scale = Scale::fixed);  // It takes an `Option` too.
+  Sample& option(TextOption option);
   // Another default for a declared option, on the simulated GPU alone, where the usual one would take too long.
   Sample& when_simulated(const SizeOption& option, std::size_t size);
   // Raise this from 1 when the benchmark starts to do other work, so that its speed is not compared with older reports.
@@ -66,6 +67,7 @@ class Sample {
 
  private:
   Description description_;
+  std::vector<TextOption> text_options_;
 };
 
 }  // namespace shakedown
