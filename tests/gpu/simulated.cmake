@@ -51,5 +51,7 @@ shakedown_simulated_program(simulated_hello OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/s
 add_simulated_test(hello 0 ${CMAKE_CURRENT_BINARY_DIR}/simulated/hello)
 
 add_simulated_test(Runner "" python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/simulated_run_test.py $<TARGET_FILE:shakedown>)
+add_simulated_test(llamaDecode.ModelFolder 0
+  python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/llama_folder_test.py $<TARGET_FILE:simulated_llamaDecode>)
 add_simulated_test(BuildReadsNoFileOfTheToolkit ""
   python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/simulated_build_test.py ${PROJECT_BINARY_DIR} ${CUDAToolkit_INCLUDE_DIRS})

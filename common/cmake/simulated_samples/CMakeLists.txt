@@ -10,6 +10,9 @@ set(programs ${PROJECT_BINARY_DIR}/bin/simulated)
 # A copy, so that no other header comes along from the folder where DLPack is installed. A toolkit may be there too.
 get_target_property(dlpack_headers shakedown::dlpack INTERFACE_INCLUDE_DIRECTORIES)
 file(COPY ${dlpack_headers}/dlpack DESTINATION ${PROJECT_BINARY_DIR}/dlpack_headers)
+get_target_property(json_headers nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+list(GET json_headers 0 json_headers)
+file(COPY ${json_headers}/nlohmann DESTINATION ${PROJECT_BINARY_DIR}/json_headers)  # for the same reason
 
 # shakedown_compile_simulated(VARIABLE TARGET SAMPLE_FOLDER SOURCE...): lists the objects, which TARGET must link.
 function(shakedown_compile_simulated variable target folder)
@@ -21,6 +24,7 @@ function(shakedown_compile_simulated variable target folder)
       -Xcompiler=-Wno-deprecated-declarations  # libstdc++ 12's own std::stable_sort sets it off
       -I${folder} -I${PROJECT_SOURCE_DIR}/common/core/include
       -I${PROJECT_SOURCE_DIR}/common/sample/include -I${PROJECT_BINARY_DIR}/dlpack_headers
+      -I${PROJECT_BINARY_DIR}/json_headers
       "-DSHAKEDOWN_SAMPLE_NAME=\"${name}\"" "-DSHAKEDOWN_SAMPLE_TOPIC=\"${topic}\"" "-DSHAKEDOWN_ARCHITECTURES=\"80\"")
   set(${variable} ${objects} PARENT_SCOPE)
 endfunction()
