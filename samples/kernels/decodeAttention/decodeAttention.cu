@@ -70,7 +70,7 @@ __global__ void key_by_key(Layer layer, Partial* partials) {
     for (unsigned h = 0; h < heads; ++h) {
       // Attention over one key alone has that key's score as its largest, a total of 1, and its value as the sum.
       const float score = warp_dot(queries[h], key) * score_scale;
-      for (unsigned j = 0; j < 4; ++j) results[h][j].merge({score, 1, elements[j]});
+      for (unsigned j = 0; j < 4; ++j) results[h][j].merge(Element{score, 1, elements[j]});
     }
   }
 
@@ -186,7 +186,7 @@ void lesson(sd::Run& run) {
       }
     };
   };
-  const sd::BareRead bare_read;
+  const sd::BareRead bare_read{};
   const auto read_each_cache = [&] {
     for (size_t l = 0; l < depth; ++l) bare_read(caches + l * cache_size, cache_size * sizeof(half));
   };

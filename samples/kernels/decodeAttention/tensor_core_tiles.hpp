@@ -15,7 +15,8 @@ inline __device__ unsigned place() { return threadIdx.x % 4; }  // in the quad
 // Quad q gives row q of A in a.x and a.z, row q + 8 in a.y and a.w, and column q of B. Lanes in the same place hold
 // the terms that meet. A lane gets columns 2 * place and 2 * place + 1: of row q in x and y, of row q + 8 in z and w.
 inline __device__ void multiply_add(float4& sums, uint4 a, uint2 b) {
-#if __CUDA_ARCH__ >= 800  // The sample is compiled for older GPUs too, where it is waived before any kernel runs.
+  // The sample is compiled for older GPUs too, where it is waived before any kernel runs.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   asm volatile(
       "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%0, %1, %2, %3};"
@@ -82,7 +83,7 @@ struct WeightedSums {
   __device__ void add(const SixteenValues& values, const float (&weights)[4]) {
     const half2 rounded[2] = {__floats2half2_rn(weights[0], weights[1]), __floats2half2_rn(weights[2], weights[3])};
     uint2 b;
-    memcpy(&b, rounded, sizeof b);
+    memcpy(&b, static_cast<const void*>(rounded), sizeof b);
     // A register holds two elements of one key, and A needs one element of two keys.
     const auto transposed = [](unsigned key0, unsigned key1, unsigned key2, unsigned key3) {
       constexpr unsigned lower_halves = 0x5410, upper_halves = 0x7632;

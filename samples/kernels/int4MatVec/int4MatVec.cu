@@ -77,7 +77,7 @@ template <class To, class From>
 __device__ To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
-  memcpy(static_cast<void*>(&to), &from, sizeof to);
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
   return to;
 }
 
@@ -241,7 +241,7 @@ void lesson(sd::Run& run) {
       }
     };
   };
-  const sd::BareRead bare_read;
+  const sd::BareRead bare_read{};
   const auto read_each_matrix = [&] {
     for (size_t m = 0; m < count; ++m) bare_read(weights + m * stride, stride * sizeof(unsigned));
   };

@@ -14,7 +14,8 @@ inline __device__ unsigned mask_and_set(unsigned bits, unsigned mask, unsigned a
 // Lane t gives four values of row t / 4 in a.x and a.z, and four of row t / 4 + 8 in a.y and a.w. They meet the four
 // values in `b` of the lanes with the same t % 4. The lane's sums are x and y for the first row, z and w for the other.
 inline __device__ void multiply_add(float4& sums, uint4 a, uint2 b) {
-#if __CUDA_ARCH__ >= 800  // The sample is compiled for older GPUs too, where it is waived before any kernel runs.
+  // The sample is compiled for older GPUs too, where it is waived before any kernel runs.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   asm volatile(
       "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
       "{%0, %1, %2, %3};"

@@ -211,7 +211,7 @@ void check_random_model(sd::Run& run) {
   } else {
     std::printf("'dependent launch' needs compute capability 9.0 and CUDA 12.3, so it is left out.\n");
   }
-  const sd::BareRead bare_read;
+  const sd::BareRead bare_read{};
   const auto read_weights = [&] {
     for (unsigned t = 0; t < steps; ++t) bare_read(decoder.weights.streamed(), decoder.weights.streamed_bytes());
   };
