@@ -1,4 +1,5 @@
 // What learners write, beyond what the samples use. With no argument every check runs; an argument names a mistake.
+#include <cassert>
 #include <cstring>
 
 #include "check.cuh"
