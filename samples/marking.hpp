@@ -28,7 +28,9 @@ inline void check(cudaError_t status, const char* call) {
       status == cudaErrorMemoryAllocation || (simulated && status == cudaErrorNotSupported);
   std::printf("%s: %s gave %s (%s).\n", machine_is_to_blame ? "NOT MARKED" : "WRONG", call, cudaGetErrorName(status),
               cudaGetErrorString(status));
-  std::exit(machine_is_to_blame ? not_marked : wrong);
+  if (!machine_is_to_blame) std::exit(wrong);
+  std::fflush(stdout);
+  std::_Exit(not_marked);  // After a plain exit, the simulator would put its own status in the place of this one.
 }
 
 // Ends the program unless a GPU is ready. CUDA's error can't tell a missing GPU from a broken driver, so

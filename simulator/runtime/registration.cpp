@@ -98,7 +98,7 @@ unsigned LoadedKernel::max_threads() const {
 }
 
 LoadedKernel& kernel_of(const void* function, int gpu) {
-  Symbol& symbol = symbol_at(function, true, cudaErrorInvalidDeviceFunction);
+  Symbol& symbol = symbol_at(function, true, cudaErrorInvalidResourceHandle);
   symbol.loaded.resize(settings().gpus);
   LoadedKernel& loaded = symbol.loaded[gpu];
   if (loaded.kernel != nullptr) return loaded;

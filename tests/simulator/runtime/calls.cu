@@ -217,7 +217,7 @@ void refused_launches() {
   OK(cudaFuncSetAttribute(bounded, cudaFuncAttributeMaxDynamicSharedMemorySize, 100 << 10));
   OK(launch(1, 1, 49 << 10));
   GIVES(cudaFuncSetAttribute(bounded, cudaFuncAttributeMaxDynamicSharedMemorySize, 164 << 10), cudaErrorInvalidValue);
-  GIVES(cudaLaunchKernel(devices, 1, 1, nullptr), cudaErrorInvalidDeviceFunction);
+  GIVES(cudaLaunchKernel(devices, 1, 1, nullptr), cudaErrorInvalidResourceHandle);
   cudaStream_t gone = new_stream();
   OK(cudaStreamDestroy(gone));
   GIVES(launch(1, 1, 0, gone), cudaErrorInvalidResourceHandle);
