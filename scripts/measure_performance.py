@@ -43,6 +43,13 @@ TABLES = {
         "jitLtoLinking",
         "cublasGemm",
         "roofline",
+        "sparseMatVec",
+        "sparseMatVec --matrix 2",
+        "int8Matmul",
+        "cameraPreprocess",
+        "int4MatVec",
+        "decodeAttention",
+        "llamaDecode",
     ],
     "awkward": [
         "hopperMatmul " + product(1024, 1024, 1024),
