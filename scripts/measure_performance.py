@@ -43,6 +43,7 @@ TABLES = {
         "jitLtoLinking",
         "cublasGemm",
         "roofline",
+        "radixSort",
         "sparseMatVec",
         "sparseMatVec --matrix 2",
         "int8Matmul",
@@ -50,6 +51,7 @@ TABLES = {
         "int4MatVec",
         "decodeAttention",
         "llamaDecode",
+        "llamaDecode --bits 4",
     ],
     "awkward": [
         "hopperMatmul " + product(1024, 1024, 1024),

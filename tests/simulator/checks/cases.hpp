@@ -11,6 +11,7 @@ struct Case {
 };
 
 std::vector<Case> address_cases();
+std::vector<Case> ownership_cases();
 std::vector<Case> unset_cases();
 std::vector<Case> race_cases();
 std::vector<Case> progress_cases();

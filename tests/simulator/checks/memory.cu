@@ -125,6 +125,11 @@ std::vector<Case> address_cases() {
          EXPECT(cudaGetSymbolAddress(&address, table) == cudaSuccess);
          write_at<<<1, 1>>>(mistake ? static_cast<int*>(address) : zeros(1), 0);
        }},
+  };
+}
+
+std::vector<Case> ownership_cases() {
+  return {
       {"use_after_free",
        [](bool mistake) {
          int* const values = zeros(4);
