@@ -8,7 +8,11 @@
 namespace shakedown::sim {
 namespace {
 
-// Of neighbouring lanes that read one address, two stand for all: no other access can be of both.
+constexpr char race_between_streams[] =
+    "Two streams use the same memory, one of them writes it, and neither waits for the other.";
+
+// Where neighbouring lanes read one address, only the first two are recorded. That finds the same races, since any
+// writer differs from at least one of those two lanes.
 LaneMask without_repeats(const Access& access) {
   const Offsets& offsets = access.offsets;
   if (access.lanes != all_lanes || offsets[0] != offsets[2]) return access.lanes;
@@ -223,7 +227,7 @@ void RaceCheck::judge(const Access& access, unsigned lane, const Stamp& earlier,
   if (is_same_kernel && ThreadOrder::is_handed_over(block.warps[step.warp.number], earlier)) return;
   reported_.insert(pair);
 
-  const char* summary = "Two streams use the same memory, one of them writes it, and neither waits for the other.";
+  const char* summary = race_between_streams;
   if (is_same_kernel)
     summary = "Two blocks use the same memory, one of them writes it, and nothing puts them in order.";
   if (earlier.block == block.serial)
@@ -241,8 +245,7 @@ void RaceCheck::judge_operation(const Allocation& allocation, std::size_t offset
                                 bool earlier_writes) {
   if (is_earlier_operation_awaited(earlier) || !reported_.insert({0, earlier.instruction()}).second) return;
   const Operation& operation = history_.current().operation;
-  findings_.add(FindingKind::race,
-                "Two streams use the same memory, one of them writes it, and neither waits for the other.",
+  findings_.add(FindingKind::race, race_between_streams,
                 {format("%s: %s %s %s, from byte %zu on.", operation.site.text().c_str(), operation.what.c_str(),
                         verb_for(kind), allocation_text(allocation).c_str(), offset),
                  earlier_text(earlier, earlier_writes)});

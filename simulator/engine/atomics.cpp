@@ -3,25 +3,12 @@
 
 #include "engine/handlers.hpp"
 #include "engine/regions.hpp"
+#include "support/bits.hpp"
 
 namespace shakedown::sim {
 namespace {
 
 using Bits = std::uint64_t;
-
-template <class T>
-T from_bits(Bits bits) {
-  T value;
-  std::memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-template <class T>
-Bits to_bits(T value) {
-  Bits bits = 0;
-  std::memcpy(&bits, &value, sizeof value);
-  return bits;
-}
 
 template <class T>
 Bits atomic_min(Bits old, Bits b, Bits /*unused*/) {

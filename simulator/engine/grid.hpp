@@ -100,7 +100,7 @@ struct PendingCopy {
 struct Warp {
   Block* block = nullptr;
   unsigned number = 0;  // in its block
-  LaneMask born = 0, live = 0;
+  LaneMask live = 0;
   std::vector<Path> paths;  // but for the one that is running
   PerLane<std::uint32_t> committed_groups{};
   std::vector<PendingCopy> pending_copies;

@@ -107,7 +107,7 @@ class Scheduler {
       Warp& warp = block.warps[number];
       warp.block = &block;
       warp.number = number;
-      warp.born = warp.live = first_lanes(static_cast<unsigned>(launch_.block.volume()) - number * warp_size);
+      warp.live = first_lanes(static_cast<unsigned>(launch_.block.volume()) - number * warp_size);
       warp.pending_copies.clear();
       warp.polls = 0;
       warp.paths.push_back({entry.code.data(), open_frame(grid_, entry, warp.live), warp.live});

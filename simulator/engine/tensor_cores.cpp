@@ -4,17 +4,12 @@
 
 #include "engine/handlers.hpp"
 #include "engine/regions.hpp"
+#include "support/bits.hpp"
 
 namespace shakedown::sim {
 namespace {
 
 constexpr unsigned most_rows = 16, columns = 8, most_depth = 64;
-
-float float_with_bits(std::uint32_t bits) {
-  float value = 0;
-  std::memcpy(&value, &bits, sizeof value);
-  return value;
-}
 
 const std::vector<float>& every_half() {
   // It is never destroyed, since kernels still run after the program's static destructors.
@@ -37,9 +32,9 @@ void widen(const Frame& frame, Operand operand, MatrixMode::Element element, uns
     case MatrixMode::f16:
       each([halves = every_half().data()](std::uint32_t word) { return halves[word & 0xffff]; });
       break;
-    case MatrixMode::bf16: each([](std::uint32_t word) { return float_with_bits(word << 16); }); break;
-    case MatrixMode::tf32: each([](std::uint32_t word) { return float_with_bits(word & ~0x1fffU); }); break;
-    case MatrixMode::f32: each(float_with_bits); break;
+    case MatrixMode::bf16: each([](std::uint32_t word) { return from_bits<float>(word << 16); }); break;
+    case MatrixMode::tf32: each([](std::uint32_t word) { return from_bits<float>(word & ~0x1fffU); }); break;
+    case MatrixMode::f32: each(from_bits<float>); break;
     case MatrixMode::f64: std::memcpy(values.data(), words, sizeof values); break;
     case MatrixMode::u4:
     case MatrixMode::u8: each([&](std::uint32_t word) { return word & first_lanes(bits); }); break;
@@ -48,19 +43,12 @@ void widen(const Frame& frame, Operand operand, MatrixMode::Element element, uns
 }
 
 std::uint64_t narrow(double sum, MatrixMode mode) {
-  std::uint64_t bits = 0;
   if (mode.d == MatrixMode::f16) return round_to_half(sum);
   if (mode.d == MatrixMode::s32) {
     if (mode.saturates != 0) sum = std::clamp<double>(sum, INT32_MIN, INT32_MAX);
     return static_cast<std::uint32_t>(static_cast<std::int64_t>(sum));
   }
-  if (mode.d == MatrixMode::f32) {
-    const auto single = static_cast<float>(sum);
-    std::memcpy(&bits, &single, sizeof single);
-  } else {
-    std::memcpy(&bits, &sum, sizeof sum);
-  }
-  return bits;
+  return mode.d == MatrixMode::f32 ? to_bits(static_cast<float>(sum)) : to_bits(sum);
 }
 
 unsigned per_register(MatrixMode::Element element) { return std::max(32 / element_bits(element), 1U); }

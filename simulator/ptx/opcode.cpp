@@ -27,14 +27,16 @@ std::optional<Space> space_named(std::string_view word) {
   return std::nullopt;
 }
 
-Opcode::Opcode(std::string_view text) : name_(text.substr(0, text.find('.'))) {
-  text.remove_prefix(name_.size());
-  while (!text.empty()) {
-    text.remove_prefix(1);
-    suffixes_.push_back(text.substr(0, text.find('.')));
-    text.remove_prefix(suffixes_.back().size());
+std::vector<std::string_view> suffixes_of(std::string_view opcode) {
+  std::vector<std::string_view> suffixes;
+  for (std::size_t dot = opcode.find('.'); dot != std::string_view::npos; dot = opcode.find('.')) {
+    opcode.remove_prefix(dot + 1);
+    suffixes.push_back(opcode.substr(0, opcode.find('.')));
   }
+  return suffixes;
 }
+
+Opcode::Opcode(std::string_view text) : name_(text.substr(0, text.find('.'))), suffixes_(suffixes_of(text)) {}
 
 template <class Test>
 std::string_view Opcode::take_first(Test test) {

@@ -21,6 +21,9 @@ struct Type {
 std::optional<Type> type_named(std::string_view word);
 std::optional<Space> space_named(std::string_view word);
 
+// "global" and "f32" for "ld.global.f32".
+std::vector<std::string_view> suffixes_of(std::string_view opcode);
+
 class Opcode {
  public:
   explicit Opcode(std::string_view text);

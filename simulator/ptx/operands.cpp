@@ -1,21 +1,14 @@
 #include "ptx/operands.hpp"
 
 #include <charconv>
-#include <cstring>
 
+#include "support/bits.hpp"
 #include "support/text.hpp"
 
 namespace shakedown::sim::ptx {
 namespace {
 
 constexpr int deepest_list = 4;
-
-template <class To, class From>
-To same_bits(From from) {
-  To to;
-  std::memcpy(&to, &from, sizeof to);
-  return to;
-}
 
 template <class Number, class... Base>
 Number number_from(const Tokens& tokens, std::string_view digits, Base... base) {
@@ -34,7 +27,7 @@ Operand read_literal(Tokens& tokens) {
     literal.kind = Operand::real;
     literal.value = static_cast<std::int64_t>(bits);
     literal.real_bits = radix == 'f' ? 32 : 64;
-    literal.number = radix == 'f' ? same_bits<float>(static_cast<std::uint32_t>(bits)) : same_bits<double>(bits);
+    literal.number = radix == 'f' ? from_bits<float>(bits) : from_bits<double>(bits);
   } else if (radix != 'x' && word.find_first_of(".eE") != std::string_view::npos) {
     literal.kind = Operand::real;
     literal.number = number_from<double>(tokens, word);
@@ -138,7 +131,7 @@ std::uint64_t bits_of(const Operand& constant, unsigned width, bool is_floating)
   const bool is_real = constant.kind == Operand::real;
   if (is_real ? constant.real_bits == width : !is_floating) return constant.value;
   const double number = is_real ? constant.number : static_cast<double>(constant.value);
-  return width == 64 ? same_bits<std::uint64_t>(number) : same_bits<std::uint32_t>(static_cast<float>(number));
+  return width == 64 ? to_bits(number) : to_bits(static_cast<float>(number));
 }
 
 }  // namespace shakedown::sim::ptx

@@ -1,5 +1,7 @@
 #include "scalar/opcode.hpp"
 
+#include "ptx/opcode.hpp"
+
 namespace shakedown::sim::scalar {
 
 [[gnu::noinline]] std::optional<unsigned> position_in(std::string_view list, std::string_view word) {
@@ -11,14 +13,7 @@ namespace shakedown::sim::scalar {
   }
 }
 
-Opcode::Opcode(std::string_view text) : name_(text.substr(0, text.find('.'))) {
-  text.remove_prefix(name_.size());
-  while (!text.empty()) {
-    text.remove_prefix(1);
-    suffixes_.push_back(text.substr(0, text.find('.')));
-    text.remove_prefix(suffixes_.back().size());
-  }
-}
+Opcode::Opcode(std::string_view text) : name_(text.substr(0, text.find('.'))), suffixes_(ptx::suffixes_of(text)) {}
 
 bool Opcode::take(std::string_view suffix) { return take_any(suffix).has_value(); }
 
