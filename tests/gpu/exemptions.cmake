@@ -24,6 +24,11 @@ function(memcheck_needs_gpu_alone)
   record_exemption(shakedown_samples_memchecked_alone ${sample} ${ARGN})
 endfunction()
 
+# racecheck watches only that many of the sample's launches, from the first on.
+function(racecheck_first_launches count)
+  record_exemption(shakedown_racechecked_launches_of_${sample} ${count} ${ARGN})
+endfunction()
+
 # Under `ulimit -v`, the sample must fail with the cause address_space, where the others must pass.
 function(fails_under_address_limit)
   record_exemption(shakedown_samples_with_uncapped_pools ${sample} ${ARGN})

@@ -7,3 +7,5 @@ plant_bug(nan_in_one_sm "#include \"diagnosis.hpp\""
   FAILS_WITH "wrong, on 1 SM. First, SM 1 gave NaN")
 
 try_sizes(problems 1)
+
+racecheck_first_launches(1 BECAUSE "each takes seconds, and both loads write shared memory only in Inputs::fetch")
