@@ -24,11 +24,11 @@ inline double estimated_cost(shakedown::Shape shape, Extent tile, Extent cluster
   // An SM's tensor cores do 2048 multiply-adds in a cycle.
   const double multiplying = tile.rows * tile.columns * tile_depth / 2048.0;
 
-  // A block reads its share of both input tiles, in lines of 128 bytes. Lines cost more if the matrix's rows are not a
-  // whole number of 32-byte sectors apart. These weights, and the overhead, are fitted to measurements on an H200.
-  const auto cost_of_a_line = [](size_t pitch) { return pitch % 16 == 0 ? 1.0 : 2.0; };
+  // A block reads its share of both input tiles, in lines of 128 bytes. If the matrix's rows are not a whole number of
+  // 32-byte sectors apart, a line can touch five sectors and not four.
+  const auto cost_of_a_line = [](size_t pitch) { return pitch % 16 == 0 ? 1.0 : 1.25; };
   const double loading = cost_of_a_line(shape.depth) * tile.rows / cluster.columns +
                          cost_of_a_line(shape.columns) * tile.columns / cluster.rows;
-  constexpr double overhead = 150;
+  constexpr double overhead = 150;  // fitted to measurements on an H200
   return waves * (multiplying + loading + overhead);
 }
