@@ -21,7 +21,7 @@ def product(rows: int, columns: int, depth: int) -> str:
     return f"--rows {rows} --columns {columns} --depth {depth}"
 
 
-ROW_LENGTHS = [128, 131, 576, 1000, 4099, 8192, 16384, 32768, 50257, 65536, 100003, 122879, 128256, 131072]
+ROW_LENGTHS = [128, 249, 1023, 4196, 8192, 16384, 32768, 49155, 65536, 98309, 122880, 131071, 131072]
 
 # Each line is a sample and its options.
 TABLES = {

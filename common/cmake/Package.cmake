@@ -32,8 +32,8 @@ install(DIRECTORY docs samples DESTINATION share/doc/shakedown PATTERN __pycache
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md DESTINATION share/doc/shakedown)
 
 # For find_package(Shakedown): the headers that the docs show or the samples use, and what those include.
-set(headers attention attributes bare_read capabilities capability catch2 channel check clock compare compat data description driver_calls facts gtest
-  half_matrices handles late_binding library matrices metric_names needs nvjitlink_calls nvrtc_calls
+set(headers attention attributes bare_read capabilities capability catch2 channel check clock cluster_gather compare compat data description
+  driver_calls facts gtest half_matrices handles late_binding library matrices metric_names needs nvjitlink_calls nvrtc_calls
   out_of_memory platform resources result row_teams run sample size_text statistics step timeline timing)
 list(JOIN headers "|" headers)
 install(DIRECTORY common/core/include/ common/sample/include/ DESTINATION include COMPONENT headers

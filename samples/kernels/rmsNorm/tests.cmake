@@ -2,7 +2,7 @@
 plant_bug(long_row_cut_short "row.sum_squares(kept * threads)" "0"
   FAILS_WITH "in registers: .* wrong")
 
-try_sizes(columns 1 131 4099 8197 50257 65536)
+try_sizes(columns 1 131 4099 8197 12294 50257 65536)
 try_arguments(one_long_row_after_another --rows 2 --columns 45007)
 try_large(40 --rows 524289 --columns 4100)
 

@@ -10,6 +10,7 @@
 #include <cuda_pipeline.h>
 #include <cub/block/block_reduce.cuh>
 
+#include <shakedown/cluster_gather.hpp>
 #include <shakedown/resources.hpp>
 #include <shakedown/run.hpp>
 #include <shakedown/timing.hpp>
@@ -17,16 +18,14 @@
 namespace shakedown {
 
 // A row moves in packs, each a float4. A thread keeps 8 of them in registers.
-constexpr unsigned packs_in_registers = 8, largest_team = 512, largest_cluster = 8;
+constexpr unsigned packs_in_registers = 8, largest_team = 256;
 
-// `size` counts a team's threads in one block. Only the largest team also forms clusters.
+// `size` counts a team's threads in one block. Only the largest team also uses shared memory, and forms clusters.
 template <unsigned size>
 struct Team {
   static constexpr unsigned threads = size;
   static constexpr unsigned block_threads = size <= 32 ? 128 : size;
   static constexpr unsigned blocks_on_an_sm = 1024 / block_threads;  // so that some load while others store
-  // The largest team would be slow on rows that half fill it, so the one before it keeps some packs in shared memory.
-  static constexpr unsigned most_packs = size * (size < largest_team / 2 ? packs_in_registers : packs_in_registers + 4);
 };
 
 struct RowPlan {
@@ -43,7 +42,7 @@ class RowShare {
   // Starts all the loads.
   __device__ RowShare(RowPlan plan, const float* matrix) : blocks_(is_largest ? plan.blocks : 1), kept_(plan.kept) {
 #if __CUDA_ARCH__ >= 900
-    if (blocks_ > 1) __cluster_barrier_arrive_relaxed();  // This block has started, so its shared memory exists.
+    if (blocks_ > 1) ClusterGather::start();
 #endif
     const unsigned row = blockIdx.x / blocks_ * (Team::block_threads / threads) + threadIdx.x / threads;
     const unsigned width = row < plan.height ? plan.width : 0, thread = threadIdx.x % threads;
@@ -61,7 +60,7 @@ class RowShare {
     in_ = reinterpret_cast<const float4*>(matrix + start_ + column_);
     for (int j = 0, i = 0; j < in_registers; ++j, i += threads) registers_[j] = i < end_ ? in_[i] : float4{};
     edge_ = has_edge_ ? matrix[start_ + edge_column_] : 0;
-    if constexpr (uses_shared) {
+    if constexpr (is_largest) {
       for (int i = first_shared; i < min(end_, kept_); i += threads) __pipeline_memcpy_async(shared(i), in_ + i, 16);
       __pipeline_commit();
     }
@@ -75,7 +74,7 @@ class RowShare {
       if (j * threads < end_) visit(registers_[j]);
     }
     if (has_edge_) visit(edge_);
-    if constexpr (uses_shared) {
+    if constexpr (is_largest) {
       __pipeline_wait_prior(0);
 #pragma unroll 2
       for (int i = first_shared; i < end_; i += threads) visit(later_pack(i));
@@ -106,17 +105,24 @@ class RowShare {
     store_packs(matrix, result, [](unsigned /*pack*/) { return float4{1, 1, 1, 1}; });
   }
 
-  // The same, times a weight for each column. A pack's weights are aligned only if the row is.
+  // The same, times a weight for each column. A pack's weights are only as aligned as the row, so they come in
+  // the widest loads that their address allows.
   template <class Result>
   __device__ void store(float* matrix, Result result, const float* weights) const {
     if (has_edge_) matrix[start_ + edge_column_] = result(edge_) * weights[edge_column_];
+    const auto at = [&](unsigned i) { return weights + column_ + std::size_t{4} * i; };
+    const auto load_two = [](const float* two) { return __ldg(reinterpret_cast<const float2*>(two)); };
     if (column_ % 4 == 0) {
-      store_packs(matrix, result,
-                  [&](unsigned i) { return __ldg(reinterpret_cast<const float4*>(weights + column_) + i); });
+      store_packs(matrix, result, [&](unsigned i) { return __ldg(reinterpret_cast<const float4*>(at(i))); });
+    } else if (column_ % 2 == 0) {
+      store_packs(matrix, result, [&](unsigned i) {
+        const float2 low = load_two(at(i)), high = load_two(at(i) + 2);
+        return float4{low.x, low.y, high.x, high.y};
+      });
     } else {
       store_packs(matrix, result, [&](unsigned i) {
-        const float* const four = weights + column_ + std::size_t{4} * i;
-        return float4{__ldg(four), __ldg(four + 1), __ldg(four + 2), __ldg(four + 3)};
+        const float2 middle = load_two(at(i) + 1);
+        return float4{__ldg(at(i)), middle.x, middle.y, __ldg(at(i) + 3)};
       });
     }
   }
@@ -125,13 +131,13 @@ class RowShare {
   static constexpr int threads = Team::threads, in_registers = packs_in_registers,
                        first_shared = in_registers * threads;
   static constexpr int batch = 4;
-  static constexpr bool is_largest = Team::threads == largest_team, uses_shared = Team::most_packs > first_shared;
+  static constexpr bool is_largest = Team::threads == largest_team;
 
   __device__ unsigned rank() const { return blockIdx.x % blocks_; }
 
   // Each thread reads back only what it has copied itself, so shared memory needs no barrier here.
   __device__ static float4* shared(int i) {
-    extern __shared__ float4 shared_packs[];
+    extern __shared__ __align__(128) float4 shared_packs[];  // the copies are slower if they straddle its lines
     return shared_packs + (i - first_shared + threadIdx.x);
   }
   __device__ float4 later_pack(int i) const {
@@ -149,7 +155,7 @@ class RowShare {
     for (int first = 0; first < in_registers; first += batch) {
       in_batch(first * threads, weights_of, [&](int i, float4 w) { store_pack(i, registers_[i / threads], w); });
     }
-    if constexpr (uses_shared) {
+    if constexpr (is_largest) {
       for (int first = first_shared; first < end_; first += batch * threads) {
         in_batch(first, weights_of, [&](int i, float4 w) { store_pack(i, later_pack(i), w); });
       }
@@ -174,16 +180,10 @@ class RowShare {
     return cg::reduce(cg::tiled_partition<lanes>(cg::this_thread_block()), value, combine);
   }
 
-  // Each block writes its value into every block's shared memory. After the barrier none touches another's, so any
-  // may end.
   template <class T, class Combine>
   __device__ T across_cluster(T value, [[maybe_unused]] Combine combine, [[maybe_unused]] T identity) const {
 #if __CUDA_ARCH__ >= 900
-    __shared__ T of_rank[largest_cluster];
-    const cooperative_groups::cluster_group cluster = cooperative_groups::this_cluster();
-    __cluster_barrier_wait();  // Every block has started.
-    if (threadIdx.x < blocks_) *cluster.map_shared_rank(&of_rank[rank()], threadIdx.x) = value;
-    cluster.sync();
+    const T* const of_rank = ClusterGather::gather(value, rank(), blocks_);
     const unsigned other = threadIdx.x % largest_cluster;
     value = across_lanes<largest_cluster>(other < blocks_ ? of_rank[other] : identity, combine);
 #endif
@@ -202,11 +202,12 @@ class RowShare {
   float edge_;
 };
 
-// Plans the largest team: as few blocks as can keep the row, or more where there are too few rows to fill the GPU.
+// Plans the largest team. Its blocks are fastest with a few packs for each thread in shared memory, so a row gets that
+// many blocks, or more where there are too few rows to fill the GPU. Only beyond the largest cluster do they keep more.
 template <class Kernel>
 RowPlan plan_long_rows(const Run& run, Kernel kernel, unsigned height, unsigned width) {
   using Largest = Team<largest_team>;
-  constexpr unsigned in_registers = largest_team * packs_in_registers;
+  constexpr unsigned in_registers = largest_team * packs_in_registers, best_piece = in_registers + 4 * largest_team;
   int most_bytes = 0;
   CUDA_CHECK(cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, run.device()));
   // What two blocks leave of an SM's shared memory is its L1 cache, which the loads need too.
@@ -222,7 +223,7 @@ RowPlan plan_long_rows(const Run& run, Kernel kernel, unsigned height, unsigned 
   }
   const std::size_t to_fill_gpu = Largest::blocks_on_an_sm * multiprocessors() / height;
   const std::size_t wanted =
-      std::max(divide_rounding_up(packs, kept), std::min(to_fill_gpu, divide_rounding_up(packs, in_registers)));
+      std::max(divide_rounding_up(packs, best_piece), std::min(to_fill_gpu, divide_rounding_up(packs, in_registers)));
   const unsigned blocks = std::clamp<std::size_t>(wanted, 1, std::clamp<int>(most_blocks, 1, largest_cluster));
   const unsigned piece = divide_rounding_up(packs, std::size_t{8} * blocks) * 8;  // a multiple of 128 bytes
   return {height, width, blocks, piece, kept};
@@ -234,7 +235,7 @@ template <unsigned size = 8, class KernelFor, class... Arguments>
 Work launch_in_teams(const Run& run, unsigned height, unsigned width, KernelFor kernel_for, Arguments... arguments) {
   constexpr unsigned in_registers = size * packs_in_registers, block_threads = Team<size>::block_threads;
   const auto kernel = kernel_for(Team<size>{});
-  RowPlan plan{height, width, /*blocks*/ 1, /*piece*/ width / 4, /*kept*/ Team<size>::most_packs};
+  RowPlan plan{height, width, /*blocks*/ 1, /*piece*/ width / 4, /*kept*/ in_registers};
   if constexpr (size == largest_team) {
     plan = plan_long_rows(run, kernel, height, width);
   } else if (plan.piece > plan.kept) {
