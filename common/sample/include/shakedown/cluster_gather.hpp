@@ -1,7 +1,7 @@
 // Gives each block of a cluster a small value from every block. The softmax lesson explains this file.
 //
 // Plain stores and cluster.sync() would do the same, but that barrier is also a fence for all of the GPU's memory. Here
-// each value signals its own arrival, to an mbarrier beside it, so no fence is needed.
+// each value signals its own arrival, to an mbarrier beside it, so only the mbarrier's set-up needs a fence.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,8 @@ namespace shakedown {
 constexpr unsigned largest_cluster = 8;
 
 #if __CUDA_ARCH__ >= 900
-// For all the threads of a cluster, which call start() and then gather(), once each, with a __syncthreads() between.
+// For all the threads of a cluster, which call start() and then gather(), once each, with a __syncthreads() between,
+// so that no thread waits at the mbarrier before thread 0 has set it up.
 class ClusterGather {
  public:
   __device__ static void start() {
@@ -63,6 +64,7 @@ class ClusterGather {
         : "memory");
   }
 
+  // The mbarrier is used once, so this waits for its phase 0.
   __device__ static void wait() {
     asm volatile(
         "{ .reg .pred done; again: mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%0], 0;"

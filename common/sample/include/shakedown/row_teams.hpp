@@ -53,7 +53,7 @@ class RowShare {
     const unsigned before = min(static_cast<unsigned>(-start_ % alignment), width), packs = (width - before) / 4;
     const unsigned first_pack = min(rank() * plan.piece, packs) + thread;
     column_ = before + 4 * first_pack;
-    end_ = static_cast<int>(min((rank() + 1) * plan.piece, packs) - first_pack);
+    end_ = static_cast<int>(min((rank() + 1) * plan.piece, packs) - first_pack);  // 0 or less if it has no pack
     edge_column_ = thread < before ? thread : thread + 4 * packs;
     has_edge_ = rank() == 0 && edge_column_ < width;
 
@@ -202,8 +202,9 @@ class RowShare {
   float edge_;
 };
 
-// Plans the largest team. Its blocks are fastest with a few packs for each thread in shared memory, so a row gets that
-// many blocks, or more where there are too few rows to fill the GPU. Only beyond the largest cluster do they keep more.
+// Plans the largest team. A block is fastest if each thread keeps about 4 packs in shared memory, beside those in its
+// registers. So a row is cut into such pieces, or into smaller ones where there are too few rows to fill the GPU. The
+// pieces are larger only if a cluster can't have that many blocks.
 template <class Kernel>
 RowPlan plan_long_rows(const Run& run, Kernel kernel, unsigned height, unsigned width) {
   using Largest = Team<largest_team>;
@@ -248,7 +249,8 @@ Work launch_in_teams(const Run& run, unsigned height, unsigned width, KernelFor 
     cudaLaunchConfig_t config{};
     config.gridDim = divide_rounding_up(height, block_threads / size) * plan.blocks;
     config.blockDim = block_threads;
-    config.dynamicSmemBytes = (std::clamp(plan.piece, +in_registers, plan.kept) - in_registers) * sizeof(float4);
+    config.dynamicSmemBytes =
+        (std::clamp(plan.piece, unsigned{in_registers}, plan.kept) - in_registers) * sizeof(float4);
     config.attrs = &cluster_size;
     config.numAttrs = plan.blocks > 1 ? 1 : 0;
     CUDA_CHECK(cudaLaunchKernelEx(&config, kernel, plan, arguments...));
