@@ -11,6 +11,13 @@ from typing import Any
 # No name resolves, so even a faulty page reaches no host. Its requests are still recorded.
 OPTIONS = ["--headless", "--no-sandbox", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 WITH_PIPES = 'exec chromium --remote-debugging-pipe "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1'
+SERVER_ERROR = -32000  # the protocol's code for a valid call that could not be carried out
+
+
+class ProtocolError(RuntimeError):
+    def __init__(self, method: str, error: dict[str, Any]) -> None:
+        super().__init__(f"{method}: {error}")
+        self.code = error["code"]
 
 
 class Browser:
@@ -50,7 +57,7 @@ class Browser:
         while (message := self.receive()).get("id") != self.calls:
             self.events.append(message)
         if "error" in message:
-            raise RuntimeError(f"{method}: {message['error']}")
+            raise ProtocolError(method, message["error"])
         return message["result"]
 
     def evaluate(self, expression: str) -> Any:
@@ -58,11 +65,17 @@ class Browser:
 
     def wait_for(self, expression: str) -> Any:
         deadline = time.monotonic() + 60
-        while not (value := self.evaluate(expression)):
+        while True:
+            try:
+                if value := self.evaluate(expression):
+                    return value
+            except ProtocolError as error:
+                # A page that is being replaced can't answer. The next one will.
+                if error.code != SERVER_ERROR or time.monotonic() > deadline:
+                    raise
             if time.monotonic() > deadline:
                 raise TimeoutError(expression)
             time.sleep(0.05)
-        return value
 
     def open(self, page: Path, width: int = 1600, theme: str = "light") -> None:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)

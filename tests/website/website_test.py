@@ -36,6 +36,14 @@ class InChromium(unittest.TestCase):
             self.browser.open(Path(folder, "page.html"))
         self.assertIn(f"a request for {address}", self.browser.take_faults())
 
+    def test_a_wait_outlasts_changes_of_page(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            page = Path(folder, "page.html")
+            page.write_text("<script>n = +location.search.slice(1); if (n > 0) location.search = n - 1</script>")
+            self.browser.open(page)
+            self.browser.evaluate("location.search = 60")
+            self.assertTrue(self.browser.wait_for("location.search == '?0' && document.readyState == 'complete'"))
+
     def test_search_finds_a_lesson_and_a_term(self) -> None:
         self.browser.open(SITE / "index.html")
         self.browser.evaluate("box = document.querySelector('.sidebar-search'); box.value = 'bank conflict'")
